@@ -1,0 +1,1 @@
+"""Storages, tensors and their operations. Counts from 0, and knows nothing of Lua."""

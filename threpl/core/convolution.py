@@ -1,0 +1,55 @@
+"""Convolution and cross-correlation of whole tensors, in two or three dimensions."""
+
+from __future__ import annotations
+
+from math import prod
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from threpl.core.dtypes import Array
+from threpl.core.errors import TensorError, rank_of, shape_text
+
+_BLOCK_BYTES = 1 << 20  # of unfolded input at a time, so that it stays in the cache
+
+
+def _correlate(planes: Array, kernels: Array) -> Array:
+    """Valid correlation of (in, *space) with (out, in, *window), as matrix products."""
+    space = tuple(range(1, planes.ndim))
+    windows = sliding_window_view(planes, kernels.shape[2:], space)
+    shape = windows.shape[1 : planes.ndim]
+    # Window axes first: each row of the unfolded matrix is then a shifted copy of the input.
+    windows = np.moveaxis(windows, space, range(-len(space), 0))
+    weights = kernels.reshape(len(kernels), -1)
+    out = np.empty((len(kernels), *shape), planes.dtype)
+    step = max(1, _BLOCK_BYTES // (weights.shape[1] * prod(shape[1:]) * planes.itemsize))
+    for start in range(0, shape[0], step):
+        block = windows[(slice(None),) * planes.ndim + (slice(start, start + step),)]
+        products = weights @ np.ascontiguousarray(block).reshape(weights.shape[1], -1)
+        out[:, start : start + step] = products.reshape(len(kernels), -1, *shape[1:])
+    return out
+
+
+def convolve(x: Array, kernel: Array, region: str, *, rank: int, flip: bool) -> Array:
+    """One plane with one kernel; planes with a kernel each; or planes with a bank of kernels, summed."""
+    layout = (rank_of(x.shape) - rank, rank_of(kernel.shape) - rank)
+    if layout not in ((0, 0), (1, 1), (1, 2)):
+        template = "invalid arguments: input and kernel must be {0}D and {0}D, {1}D and {1}D, or {1}D and {2}D"
+        sizes = shape_text(x.shape), shape_text(kernel.shape)
+        raise TensorError(template + ", but are {3} and {4}", rank, rank + 1, rank + 2, *sizes)
+    if layout[0] and kernel.shape[-rank - 1] != len(x):
+        template = "invalid number of input planes: the input is {} and the kernel {}"
+        raise TensorError(template, shape_text(x.shape), shape_text(kernel.shape))
+    window = kernel.shape[-rank:]
+    if region == "F":
+        x = np.pad(x, [(0, 0)] * layout[0] + [(size - 1, size - 1) for size in window])
+    elif any(size < needed for size, needed in zip(x.shape[-rank:], window)):
+        template = "Input image is smaller than kernel: {} and {}"
+        raise TensorError(template, shape_text(x.shape), shape_text(kernel.shape))
+    if flip:
+        kernel = np.flip(kernel, tuple(range(-rank, 0)))
+    if layout == (1, 2):
+        return _correlate(x, kernel)
+    if layout == (1, 1):
+        return np.concatenate([_correlate(plane[None], own[None, None]) for plane, own in zip(x, kernel)])
+    return _correlate(x[None], kernel[None, None])[0]

@@ -1,0 +1,129 @@
+"""Torch7's random stream: MT19937, one 32-bit output per uniform, and Box-Muller normals."""
+
+from __future__ import annotations
+
+import os
+import struct
+from typing import Any
+
+import numpy as np
+
+from threpl.core.dtypes import Array
+from threpl.core.errors import TensorError
+
+WORDS = 624  # in the twister's state, and outputs in each block that it gives
+
+# The fields of Generator.registers.
+USED, NORMAL_WAITS, NORMAL_X, NORMAL_Y, NORMAL_RADIUS = range(5)
+
+# Torch7's C struct: seed, outputs left + 1, seeded, outputs used, the state, then the waiting normal.
+_STATE = struct.Struct(f"<QiiQ{WORDS}Qdddi4x")
+STATE_BYTES = _STATE.size
+
+
+def _temper(state: Array) -> Array:
+    y = state ^ (state >> 11)
+    y ^= (y << 7) & 0x9D2C5680
+    y ^= (y << 15) & 0xEFC60000
+    return y ^ (y >> 18)
+
+
+class Generator:
+    """Outputs are made a block at a time.
+
+    `block` and `registers` never move, so that a caller with a pointer to them can draw the rest of
+    the block by itself, and call `refill` for the next.
+    """
+
+    def __init__(self) -> None:
+        self.block = np.zeros(WORDS, np.uint32)
+        self.registers = np.zeros(5)
+        self._twister: Any = None
+        self.seed()
+
+    def seed(self) -> int:
+        """Seed from the system. The seed is small enough to survive being a Lua number."""
+        self.manual_seed(int.from_bytes(os.urandom(4), "little"))
+        return self.initial_seed
+
+    def manual_seed(self, seed: int) -> None:
+        self.initial_seed = seed
+        self._seed_waits = True  # importing numpy.random is slow, so wait for the first draw
+        self.registers[:] = 0
+        self.registers[USED] = WORDS
+
+    def _seeded_state(self) -> list[int]:
+        state = [self.initial_seed & 0xFFFFFFFF]
+        for i in range(1, WORDS):
+            state.append((1812433253 * (state[-1] ^ state[-1] >> 30) + i) & 0xFFFFFFFF)
+        return state
+
+    def _load(self, state: Any) -> None:
+        if self._twister is None:
+            self._twister = np.random.MT19937(0)
+        key = np.array(state, np.uint64).astype(np.uint32)
+        self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": WORDS}}
+        self.block[:] = _temper(key)
+        self._seed_waits = False
+
+    def _blocks(self, count: int) -> Array:
+        if self._seed_waits:
+            self._load(self._seeded_state())
+        outputs = self._twister.random_raw(count * WORDS)
+        self.block[:] = outputs[-WORDS:]
+        return outputs
+
+    def refill(self) -> None:
+        self._blocks(1)
+        self.registers[USED] = 0
+
+    def outputs(self, count: int) -> Array:
+        """The next `count` 32-bit outputs, as int64."""
+        used = int(self.registers[USED])
+        ready = self.block[used : used + count].astype(np.int64)
+        missing = count - len(ready)
+        if not missing:
+            self.registers[USED] = used + count
+            return ready
+        fresh = self._blocks(-(-missing // WORDS))[:missing].view(np.int64)
+        self.registers[USED] = (missing - 1) % WORDS + 1
+        return np.concatenate([ready, fresh]) if len(ready) else fresh
+
+    def uniforms(self, count: int) -> Array:
+        return self.outputs(count) * 2.0**-32
+
+    def normals(self, count: int) -> Array:
+        """Standard normals. They come in pairs, and the second of a pair waits for the next call."""
+        registers = self.registers
+        out = np.empty(count + 1)
+        done = 0
+        if count and registers[NORMAL_WAITS]:
+            out[0] = registers[NORMAL_RADIUS] * np.sin(2 * np.pi * registers[NORMAL_X])
+            registers[NORMAL_WAITS] = 0
+            done = 1
+        pairs = (count - done + 1) // 2
+        if pairs:
+            u = self.uniforms(2 * pairs)
+            angle, radius = 2 * np.pi * u[0::2], np.sqrt(-2 * np.log(1 - u[1::2]))
+            np.multiply(radius, np.cos(angle), out[done : done + 2 * pairs : 2])
+            np.multiply(radius, np.sin(angle), out[done + 1 : done + 2 * pairs : 2])
+            registers[NORMAL_WAITS:] = (count - done) % 2, u[-2], u[-1], radius[-1]
+        return out[:count]
+
+    def get_state(self) -> bytes:
+        used = int(self.registers[USED])
+        state = self._seeded_state() if self._seed_waits else self._twister.state["state"]["key"].tolist()
+        head = self.initial_seed % 2**64, WORDS + 1 - used, 1, 0 if self._seed_waits else used
+        return _STATE.pack(*head, *state, *self.registers[NORMAL_X:], int(self.registers[NORMAL_WAITS]))
+
+    def set_state(self, data: bytes) -> None:
+        if len(data) != STATE_BYTES:
+            raise TensorError("RNG state is wrong size: {} bytes instead of {}", len(data), STATE_BYTES)
+        seed, left, seeded, used, *state, x, y, radius, waits = _STATE.unpack(data)
+        if seeded != 1 or not 0 < left <= WORDS or used > WORDS:
+            raise TensorError("Invalid RNG state")
+        self.manual_seed(seed - 2**64 if seed >= 2**63 else seed)
+        if used or state != self._seeded_state():
+            self._load(state)
+            self.registers[USED] = WORDS + 1 - left
+        self.registers[NORMAL_WAITS:] = bool(waits), x, y, radius

@@ -1,0 +1,96 @@
+"""A storage: one resizable run of elements, which any number of tensors may view."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+import numpy as np
+
+from threpl.core.dtypes import BY_NUMPY, Array, DType
+from threpl.core.errors import Position, TensorError
+
+MAX_COUNT = 2**53  # beyond this, a double cannot count elements
+
+
+def allocate(dtype: DType, count: int) -> Array:
+    """Zeroed memory for `count` elements."""
+    if count < 0:
+        raise TensorError("invalid size {}: a storage cannot have a negative size", count)
+    try:
+        if count <= MAX_COUNT:
+            return np.zeros(count, dtype.numpy)
+    except MemoryError:
+        pass
+    gigabytes = min(count, 10**300) * dtype.itemsize / 2**30
+    raise TensorError("not enough memory: you tried to allocate {:.4g} GB", gigabytes)
+
+
+class Storage:
+    """`data` is replaced by every resize, so never keep it across one."""
+
+    __slots__ = ("_reserve", "data", "dtype", "fixed", "watchers")
+
+    def __init__(self, data: Array, fixed: str = "") -> None:
+        self.data = self._reserve = data
+        self.dtype = BY_NUMPY[data.dtype]
+        self.fixed = fixed  # why it cannot be resized, if it cannot
+        self.watchers: tuple[Callable[[Storage], None], ...] = ()  # told of each resize
+
+    @classmethod
+    def zeros(cls, dtype: DType, count: int) -> Storage:
+        return cls(allocate(dtype, count))
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def resize(self, count: int) -> None:
+        """Keep the first `count` elements; any new ones are zero."""
+        old = len(self.data)
+        if count == old:
+            return
+        if self.fixed:
+            raise TensorError("Trying to resize storage that is not resizable: it is {}", self.fixed)
+        if len(self._reserve) // 2 <= count <= len(self._reserve):
+            self._reserve[old:count] = 0
+        else:
+            # Spare room keeps a loop that grows a tensor row by row linear in time.
+            reserve = allocate(self.dtype, old + old // 4 if old < count < old + old // 4 else count)
+            reserve[: min(old, count)] = self.data[:count]
+            self._reserve = reserve
+        self.data = self._reserve[:count]
+        for watcher in self.watchers:
+            watcher(self)
+
+    def window(self, offset: int, count: int | None) -> Storage:
+        """A storage that shares part of this one's memory, until this one moves."""
+        size = len(self.data)
+        if not 0 <= offset < size:
+            raise TensorError("offset out of bounds: {} in a storage of size {}", Position(offset), size)
+        if count is None:
+            count = size - offset
+        if not 1 <= count <= size - offset:
+            template = "size out of bounds: {} elements from {} in a storage of size {}"
+            raise TensorError(template, count, Position(offset), size)
+        return Storage(self.data[offset : offset + count], fixed="a window on another storage")
+
+
+def map_file(dtype: DType, path: str, shared: bool, count: int) -> Storage:
+    """A storage on a file's bytes. Only a shared one writes to the file, which it creates or extends."""
+    try:
+        if shared:
+            with open(path, "ab") as file:
+                if file.tell() < count * dtype.itemsize:
+                    file.truncate(count * dtype.itemsize)
+        available = os.path.getsize(path) // dtype.itemsize
+        if count > available:
+            template = "file <{}> holds {} elements, fewer than the required mapping size {}"
+            raise TensorError(template, path, available, count)
+        if count <= 0:
+            count = available
+        if count == 0:
+            return Storage.zeros(dtype, 0)
+        mapped = np.memmap(path, dtype.numpy, "r+" if shared else "c", shape=count)
+    except OSError as error:
+        raise TensorError("unable to open file <{}>: {}", path, error.strerror) from None
+    return Storage(np.asarray(mapped), fixed="mapped from a file")

@@ -1,0 +1,42 @@
+"""How many threads BLAS and LAPACK use. The libraries hold this setting for the whole process."""
+
+from __future__ import annotations
+
+import functools
+import os
+from types import ModuleType
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class _Limit:
+    chosen: int | None = None
+
+
+def count() -> int:
+    if _Limit.chosen is not None:
+        return _Limit.chosen
+    requested = os.environ.get("OMP_NUM_THREADS", "")
+    return int(requested) if requested.isdecimal() and int(requested) else cores()
+
+
+def set_count(threads: int) -> None:
+    from threadpoolctl import threadpool_limits
+
+    _Limit.chosen = max(threads, 1)
+    # Old scripts ask for their author's core count. More threads than cores only spin.
+    threadpool_limits(min(_Limit.chosen, cores()))
+
+
+@functools.cache
+def lapack() -> ModuleType:
+    """SciPy's LAPACK. It comes with a BLAS of its own, which has not yet heard of the limit."""
+    from scipy.linalg import lapack
+
+    if _Limit.chosen is not None:
+        set_count(_Limit.chosen)
+    return lapack

@@ -1,0 +1,1 @@
+"""Tensors as text, and the `.t7` file format."""
