@@ -1,0 +1,5 @@
+"""`python -m threpl`."""
+
+from threpl.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,29 @@
+"""The state of one session that operations and services may need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Protocol
+from weakref import WeakSet
+
+from threpl.bridge.values import Values
+from threpl.core.generator import Generator
+
+
+class Flushable(Protocol):
+    def flush(self) -> None: ...
+
+
+class Context:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.generator = Generator()
+        self.open_files: WeakSet[Flushable] = WeakSet()  # flushed before the process exits
+        self.at_exit: list[Callable[[], None]] = []
+
+    def finish(self) -> None:
+        """What C does for Torch7 on its way out."""
+        while self.at_exit:
+            self.at_exit.pop()()
+        for file in list(self.open_files):
+            file.flush()

@@ -1,0 +1,92 @@
+"""The methods of storages."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Sequence
+
+import numpy as np
+
+from threpl import system
+from threpl.bridge.signatures import EVERY_TYPE, METHOD, Form, Operation, operation
+from threpl.core.dtypes import BYTE, CHAR, DType, Number, assign, convert
+from threpl.core.errors import TensorError
+from threpl.core.storage import Storage, map_file
+from threpl.core.torch7 import subscripts
+from threpl.formats import printing
+
+
+def _method(name: str, summary: str, *forms: Form, types: Sequence[DType] = EVERY_TYPE) -> Operation:
+    return operation(name, summary, *forms, types=types, styles=[METHOD])
+
+
+def _mapped(dtype: DType, name: str, shared: bool, size: int, in_memory: bool) -> Storage:
+    return map_file(dtype, system.shared_memory_path(name) if shared and in_memory else name, shared, size)
+
+
+def _at_address(dtype: DType, size: int, address: int) -> Storage:
+    # A second number is usually a slip for a tensor's sizes, and must not crash the process.
+    if size < 1 or not system.is_readable(address, size * dtype.itemsize):
+        template = "a storage has one dimension, so a second number is an address: {} elements at {} cannot be read"
+        raise TensorError(template, size, address)
+    memory = (ctypes.c_char * (size * dtype.itemsize)).from_address(address)
+    return Storage(np.frombuffer(memoryview(memory), dtype.numpy), fixed="memory that belongs to something else")
+
+
+def _resize(storage: Storage, size: int) -> Storage:
+    storage.resize(size)
+    return storage
+
+
+def _fill(storage: Storage, value: Number) -> Storage:
+    storage.data.fill(value)
+    return storage
+
+
+def _copy(storage: Storage, source: Storage) -> Storage:
+    if len(storage) != len(source):
+        raise TensorError("size mismatch: the storages have {} and {} elements", len(storage), len(source))
+    assign(storage.data, source.data)
+    return storage
+
+
+def _set_string(storage: Storage, text: bytes) -> Storage:
+    storage.resize(len(text))
+    storage.data[:] = np.frombuffer(text, storage.data.dtype)
+    return storage
+
+
+OPERATIONS = [
+    _method(
+        "new",
+        "Makes a storage: zeroed at a size, from a table, as a window on another, or mapped from a file.",
+        Form("allocator:Allocator, _:dtype, size:int?=0", lambda _, dtype, size: Storage.zeros(dtype, size)),
+        Form(
+            "allocator:Allocator, _:dtype, values:numbers, ...",
+            lambda _, dtype, values: Storage(convert(np.array(values, np.float64), dtype.numpy)),
+        ),
+        Form("other:Storage, offset:index?=1, size:int?=nil", Storage.window),
+        Form("_:dtype, file:path, shared:bool?=false, size:int?=0, sharedMemory:bool?=false", _mapped),
+        Form("_:dtype, size:int, address:int", _at_address),
+    ),
+    _method("size", "The number of elements.", Form("s:Storage, ...", len)),
+    _method("elementSize", "The bytes in one element.", Form("_:dtype, s:AnyStorage=nil", lambda t, _: t.itemsize)),
+    _method("resize", "Changes the size, keeping the first elements.", Form("s:targetStorage, size:int, ...", _resize)),
+    _method("fill", "Sets every element to a value.", Form("s:targetStorage, value:real, ...", _fill)),
+    _method(
+        "copy",
+        "Copies a storage of any type and the same size.",
+        Form("s:targetStorage, source:AnyStorage, ...", _copy),
+    ),
+    _method("totable", "The elements, as a Lua table.", Form("s:Storage, ...", lambda s: s.data)),
+    _method(
+        "string",
+        "The bytes as a Lua string; or, given a string, resizes s to hold it.",
+        Form("s:Storage", lambda s: s.data.tobytes()),
+        Form("s:targetStorage, text:bytes", _set_string),
+        types=[BYTE, CHAR],
+    ),
+    _method("__tostring__", "", Form("s:Storage, ...", printing.storage_text)),
+    _method("_get", "", Form("s:Storage, index:index", subscripts.get_cell)),
+    _method("_set", "", Form("s:Storage, index:index, value:real", subscripts.set_cell)),
+]

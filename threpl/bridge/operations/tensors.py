@@ -1,0 +1,267 @@
+"""Making tensors, asking about their geometry, and viewing them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from threpl.bridge.signatures import EVERY_TYPE, FLOATING, METHOD, Form, Operation, operation
+from threpl.core import creation, indexing
+from threpl.core.dtypes import LONG, DType, Sizes
+from threpl.core.errors import rank_of
+from threpl.core.storage import Storage
+from threpl.core.tensor import Tensor
+from threpl.core.torch7 import pointwise, results, shapes, subscripts, views
+from threpl.formats import printing
+
+
+def _method(name: str, summary: str, *forms: Form) -> Operation:
+    return operation(name, summary, *forms, types=EVERY_TYPE, styles=[METHOD])
+
+
+def _view(name: str, summary: str, *forms: Form) -> Operation:
+    return operation(name, summary, *forms, types=EVERY_TYPE)
+
+
+def _per_dimension(name: str, summary: str, numbers_of: Callable[[Tensor], Sizes]) -> Operation:
+    def run(x: Tensor, dim: int | None) -> int | Storage:
+        return Storage(np.array(numbers_of(x), LONG.numpy)) if dim is None else numbers_of(x)[views.checked_dim(x, dim)]
+
+    return _method(name, summary, Form("x:Tensor, dim:index?=nil, ...", run))
+
+
+def _setting(form: Form) -> Form:
+    return Form(f"x:target, {form.signature}", lambda _x, *arguments: form.run(*arguments))
+
+
+def _like(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return lambda *arguments: function(*arguments[:-1], shapes.sizes_of(arguments[-1]))
+
+
+def _type(x: Tensor, dtype: DType | None) -> Tensor | str:
+    return f"torch.{x.dtype}Tensor" if dtype is None else pointwise.converted(x, dtype)
+
+
+# What the constructor and `set` both accept.
+_GEOMETRIES = [
+    Form("_:dtype", shapes.empty),
+    Form("other:Tensor, ...", shapes.alias),
+    Form("storage:Storage", shapes.whole_storage),
+    Form("storage:Storage, offset:index, sizes:LongStorage, strides:LongStorage?=nil", shapes.place),
+    Form("storage:Storage, offset:index, size_stride:ints", shapes.place_pairs),
+    Form("_:dtype, sizes:LongStorage, strides:LongStorage?=nil", shapes.new),
+    Form("_:dtype, sizes:ints", shapes.new),
+]
+
+_CREATION = [
+    _method(
+        "new",
+        "Makes a tensor: empty, zeroed at a size, from nested tables, or viewing another tensor or a storage.",
+        Form("_:dtype, values:nested, ...", lambda dtype, values: results.store(shapes.empty(dtype), values)),
+        *_GEOMETRIES,
+    ),
+    _method("set", "Makes x view another tensor's memory, or a storage.", *map(_setting, _GEOMETRIES)),
+    _method(
+        "resize",
+        "Changes the shape without moving data. The storage grows if needed, and never shrinks.",
+        Form("x:target, sizes:LongStorage, strides:LongStorage?=nil", shapes.resize),
+        Form("x:target, sizes:ints", shapes.resize),
+    ),
+    _method(
+        "resizeAs", "Resizes x to the shape of another tensor.", Form("x:target, y:Tensor, ...", _like(shapes.resize))
+    ),
+    _method("clone", "A contiguous copy, with its own storage.", Form("x:Tensor, ...", pointwise.clone)),
+    _method(
+        "contiguous",
+        "x itself if it is contiguous, else a contiguous copy.",
+        Form("x:Tensor, ...", Tensor.contiguous, may_return_self=True),
+    ),
+    _method(
+        "copy",
+        "Copies a tensor of any type and shape that has as many elements.",
+        Form("x:target, source:AnyTensor, ...", pointwise.copy),
+    ),
+    _method(
+        "type",
+        "The name of x's type; or x converted to the named type, which is x itself if it has that type.",
+        Form("x:Tensor, name:typename?=nil, ...", _type, may_return_self=True),
+    ),
+    _method("totable", "The elements, as nested Lua tables.", Form("x:Tensor, ...", lambda x: x.array)),
+    _method("__tostring__", "", Form("x:Tensor, ...", printing.tensor_text)),
+    operation("fill", "Sets every element to a value.", Form("x:target, value:real", pointwise.fill)),
+    operation("zero", "Sets every element to 0.", Form("x:target, _value:real=0", pointwise.fill)),
+    operation("zeros", "A tensor of zeros.", Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 0))),
+    operation("ones", "A tensor of ones.", Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 1))),
+    operation(
+        "eye",
+        "An identity matrix, square unless a number of columns is given.",
+        Form("res:into, _:dtype, rows:int, columns:int=0", results.stored(creation.identity)),
+    ),
+    operation(
+        "range",
+        "The numbers from first to last, both included.",
+        Form("res:into, first:number, last:number, step:number=1", results.sequence(creation.inclusive_range)),
+    ),
+    operation(
+        "linspace",
+        "n evenly spaced numbers from first to last.",
+        Form("res:into, first:real, last:real, n:int=100", results.sequence(creation.linear_space)),
+        types=FLOATING,
+    ),
+    operation(
+        "logspace",
+        "n numbers from 10^first to 10^last, evenly spaced in their logarithm.",
+        Form("res:into, first:real, last:real, n:int=100", results.sequence(creation.log_space)),
+        types=FLOATING,
+    ),
+    operation("reshape", "A copy of x in another shape.", Form("res:out, x:Tensor, sizes:sizes", pointwise.reshape)),
+    _view(
+        "repeatTensor",
+        "A copy of x, tiled the given number of times along each dimension.",
+        Form("res:out, x:Tensor, times:sizes", results.stored(creation.tile)),
+    ),
+    operation(
+        "cat",
+        "Joins tensors along a dimension, the last by default.",
+        Form(
+            "res:out, x:Tensor, y:Tensor, dim:index=-1",
+            results.stored(lambda x, y, dim: creation.concatenate([x, y], None if dim == -2 else dim)),
+        ),
+        Form(
+            "res:out, tensors:Tensors, dim:index=-1",
+            results.stored(lambda parts, dim: creation.concatenate(parts, None if dim == -2 else dim)),
+        ),
+    ),
+    operation(
+        "diag",
+        "The k-th diagonal of a matrix, or a matrix with a vector on that diagonal.",
+        Form("res:out, x:Tensor, k:int=0", results.stored(creation.diagonal)),
+    ),
+    operation(
+        "tril",
+        "A matrix with zeros above its k-th diagonal.",
+        Form("res:out, x:Tensor, k:int=0", results.stored(creation.lower_triangle)),
+    ),
+    operation(
+        "triu",
+        "A matrix with zeros below its k-th diagonal.",
+        Form("res:out, x:Tensor, k:int=0", results.stored(creation.upper_triangle)),
+    ),
+]
+
+_QUESTIONS = [
+    _per_dimension("size", "The size of one dimension, or all sizes as a new LongStorage.", shapes.sizes_of),
+    _per_dimension("stride", "The step in the storage along one dimension, or all steps.", shapes.strides_of),
+    *[
+        _method(
+            name, "The number of dimensions: 0 for an empty tensor.", Form("x:Tensor, ...", lambda x: rank_of(x.sizes))
+        )
+        for name in ("dim", "nDimension")
+    ],
+    _method("nElement", "The number of elements.", Form("x:Tensor, ...", lambda x: x.count)),
+    operation("numel", "The number of elements.", Form("x:Tensor, ...", lambda x: x.count)),
+    _method("elementSize", "The bytes in one element.", Form("_:dtype, x:AnyTensor=nil, ...", lambda t, _: t.itemsize)),
+    _method(
+        "storage",
+        "The storage that x views, or nil if it has none.",
+        Form("x:Tensor, ...", lambda x: (shapes.storage_of(x),)),
+    ),
+    _method("storageOffset", "Where in its storage x starts, from 1.", Form("x:Tensor, ...", lambda x: x.offset + 1)),
+    _method(
+        "isContiguous", "Whether the elements lie in order, with no gaps.", Form("x:Tensor, ...", Tensor.is_contiguous)
+    ),
+    _method(
+        "isSize",
+        "Whether x has these sizes.",
+        Form("x:Tensor, sizes:LongStorage, ...", lambda x, sizes: shapes.sizes_of(x) == sizes),
+    ),
+    _method(
+        "isSameSizeAs",
+        "Whether two tensors have one shape.",
+        Form("x:Tensor, y:Tensor, ...", lambda x, y: x.sizes == y.sizes),
+    ),
+    _method(
+        "isSetTo",
+        "Whether two tensors view the same storage in the same way.",
+        Form("x:Tensor, y:Tensor, ...", lambda x, y: shapes.storage_of(x) is not None and x.same_view(y)),
+    ),
+]
+
+_VIEWS = [
+    _view(
+        "narrow",
+        "A view of `size` consecutive slices along a dimension.",
+        Form("x:Tensor, dim:dim, first:index, size:int, ...", views.narrow),
+    ),
+    _view(
+        "select",
+        "A view of one slice, without that dimension. On a vector, the element.",
+        Form("x:Tensor, dim:dim, index:index, ...", views.select),
+    ),
+    _view(
+        "sub",
+        "A view between a first and a last index in each leading dimension. -1 is the end.",
+        Form("x:Tensor, first_last:positions", subscripts.sub),
+    ),
+    _view(
+        "transpose", "A view with two dimensions swapped.", Form("x:Tensor, dim1:dim, dim2:dim, ...", Tensor.transpose)
+    ),
+    _view("t", "The transposed view of a matrix.", Form("x:Tensor, ...", views.transpose_matrix)),
+    _view(
+        "permute",
+        "A view with the dimensions in another order.",
+        Form("x:Tensor, dims:indexes", views.permute, may_return_self=True),
+    ),
+    _view(
+        "unfold",
+        "A view of every window of `size` along a dimension, `step` apart. The window is the last dimension.",
+        Form("x:Tensor, dim:dim, size:int, step:int, ...", Tensor.unfold),
+    ),
+    _view(
+        "view",
+        "A view of a contiguous tensor in another shape. One size may be -1.",
+        Form("res:out, x:Tensor, sizes:sizes", views.view),
+    ),
+    _view(
+        "viewAs", "A view in the shape of another tensor.", Form("res:out, x:Tensor, y:AnyTensor", _like(views.view))
+    ),
+    _view(
+        "expand",
+        "A view that repeats dimensions of size 1, by a stride of 0.",
+        Form("res:out, x:Tensor, sizes:sizes", views.expand),
+    ),
+    _view("expandAs", "x expanded to the shape of y.", Form("res:out, x:Tensor, y:AnyTensor", _like(views.expand))),
+    _view(
+        "squeeze",
+        "A view without the dimensions of size 1, or without the given one. A lone element gives a number.",
+        Form("res:out, x:Tensor", views.squeeze),
+        Form("res:out, x:Tensor, dim:dim", views.squeeze_dim),
+    ),
+    _view("split", "A table of views, each `size` long.", Form("x:Tensor, size:int, dim:dim?=1", views.split)),
+    _view("chunk", "A table of at most n views of equal length.", Form("x:Tensor, n:int, dim:dim?=1", views.chunk)),
+]
+
+_SUBSCRIPTS = [
+    _method(
+        "_get",
+        "",
+        Form("x:Tensor, index:position", subscripts.get_row),
+        Form("x:Tensor, indices:subscript", subscripts.get_part),
+        Form("x:Tensor, indices:coordinates", subscripts.get_element),
+        Form("_res:out, x:Tensor, mask:ByteTensor", results.select_masked),
+    ),
+    _method(
+        "_set",
+        "",
+        Form("x:Tensor, index:position, value:real", subscripts.set_row),
+        Form("x:Tensor, index:position, values:AnyTensor", subscripts.set_row),
+        Form("x:Tensor, indices:subscript, value:real", subscripts.set_part),
+        Form("x:Tensor, indices:subscript, values:AnyTensor", subscripts.set_part),
+        Form("x:Tensor, indices:coordinates, value:real", subscripts.set_element),
+        Form("x:Tensor, mask:ByteTensor, value:real", results.pairing(indexing.fill_masked)),
+        Form("x:Tensor, mask:ByteTensor, values:Tensor", results.pairing(indexing.copy_masked)),
+    ),
+]
+
+OPERATIONS = [*_CREATION, *_QUESTIONS, *_VIEWS, *_SUBSCRIPTS]

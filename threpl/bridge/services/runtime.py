@@ -1,0 +1,109 @@
+"""What the `torch` package needs besides tensor operations: generators, clocks, threads and walks."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from threpl.bridge import source
+from threpl.bridge.calls import failure
+from threpl.bridge.context import Context
+from threpl.bridge.services import Refusal
+from threpl.bridge.values import VALUE
+from threpl.core import threads
+from threpl.core.generator import Generator
+from threpl.core.storage import Storage
+from threpl.core.tensor import Tensor
+from threpl.core.torch7 import shapes
+
+
+def default_generator(context: Context) -> Generator:
+    return context.generator
+
+
+def new_generator() -> Generator:
+    return Generator()
+
+
+def storage_identity(storage: Storage) -> int:
+    return id(storage)
+
+
+def now() -> float:
+    return time.time()
+
+
+def clocks() -> tuple[float, float, float]:
+    """Seconds of real, user and system time, from some fixed moment."""
+    times = os.times()
+    return time.perf_counter(), time.process_time() - times.system, times.system
+
+
+def is_terminal(descriptor: int) -> bool:
+    return os.isatty(descriptor)
+
+
+def cores() -> int:
+    return threads.cores()
+
+
+def thread_count() -> int:
+    return threads.count()
+
+
+def setnumthreads(count: int) -> None:
+    threads.set_count(count)
+
+
+def finish(context: Context) -> None:
+    context.finish()
+
+
+def clean_source(data: bytes) -> bytes:
+    try:
+        return source.clean(data)
+    except UnicodeError as error:
+        raise Refusal(
+            f"it starts as {getattr(error, 'encoding', 'Unicode')} text, but is not: save it as UTF-8"
+        ) from None
+
+
+def _cells(x: Tensor) -> Iterator[int]:
+    if x.is_contiguous():
+        return iter(range(x.offset, x.offset + x.count))
+    return iter(x.cells().tolist())
+
+
+def walk(x: Tensor, *others: Tensor) -> Callable[[Any], Any]:
+    """For `apply` and `map`: a function that stores one element's new value and reads the next.
+
+    It takes nil to leave the element alone, and false for -0. The callback may resize a storage,
+    so nothing is kept across calls but positions.
+    """
+    tensors = (x, *others)
+    for other in others:
+        if other.dtype is not x.dtype:
+            raise Refusal(f"expected a {x.dtype}Tensor, got a {other.dtype}Tensor: use :{x.dtype.name.lower()}()")
+        if other.count != x.count:
+            raise shapes.count_error(x, other)
+    places = zip(*map(_cells, tensors))
+    storages, cast = [t.storage for t in tensors], x.dtype.cast
+    current = (0,)
+
+    def step(value: Any) -> Any:
+        nonlocal current
+        try:
+            if value is not None:
+                storages[0].data[current[0]] = cast(-0.0 if value is False else value)
+            current = next(places, ())
+            if len(current) == 1:
+                return VALUE, storages[0].data.item(current[0])
+            return VALUE, *[storage.data.item(cell) for storage, cell in zip(storages, current)]
+        except IndexError:
+            return failure("", Refusal("tensor out of bounds of its storage, which has shrunk"))
+        except BaseException as error:
+            return failure("", error)
+
+    return step

@@ -1,0 +1,92 @@
+"""A session: one Lua state with Torch7's environment in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from threpl import __version__
+from threpl.bridge import dispatch, runtime
+from threpl.bridge.context import Context
+from threpl.bridge.handles import NumberedHandles, StructHandles
+from threpl.bridge.values import Values, decode, encode
+
+LUA_ROOT = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "lua")
+
+Sink = Callable[[bytes], object]
+
+
+class LuaError(Exception):
+    """An error in Lua code. `traceback` lists the user's own frames, and may be empty."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.traceback = traceback
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.traceback}" if self.traceback else self.message
+
+
+class Session:
+    def __init__(self, colour: bool = False) -> None:
+        module = runtime.load_module()
+        self.runtime_name = module.__name__.removeprefix("lupa.")
+        self._lua = runtime.start(module)
+        handles = StructHandles() if self.runtime_name == "luajit21" else NumberedHandles()
+        self.values = Values(self._lua, handles)
+        self.context = Context(self.values)
+        host = {
+            b"root": os.fsencode(LUA_ROOT),
+            b"version": __version__.encode(),
+            b"colour": colour,
+            b"manifest": dispatch.manifest(),
+            b"plan_operation": partial(dispatch.plan_operation, self.context),
+            b"plan_service": partial(dispatch.plan_service, self.context),
+            b"release": handles.release,
+            b"adopt": getattr(handles, "adopt", None),
+            b"connect": self._connect,
+        }
+        with open(os.path.join(LUA_ROOT, "threpl", "boot.lua"), "rb") as file:
+            boot = self._lua.compile(file.read(), name=b"=[threpl]/threpl/boot.lua")
+        self._enter = boot(self._lua.table_from(host))
+
+    def _connect(self, helpers: Any) -> None:
+        self.values.helpers = helpers
+        self.values.handles.charge_lua = helpers[b"charge"]
+        if isinstance(self.values.handles, StructHandles):
+            self.values.handles.tell_moved = helpers[b"moved"]
+
+    def call(self, module: str, function: str, *arguments: object) -> tuple[Any, ...]:
+        """Call a function of a bundled Lua module. What it returns comes as lupa gives it."""
+        with np.errstate(all="ignore"):  # C divides by zero without a word
+            ok, _, *results = self._enter(encode(module), encode(function), *map(self.values.to_lua, arguments))
+        if not ok:
+            raise LuaError(*map(decode, results))
+        return tuple(results)
+
+    def run(self, code: str, name: str = "(command line)") -> None:
+        self.call("threpl.entry", "run_string", code, name)
+
+    def run_file(self, path: str, arguments: Sequence[str] = ()) -> None:
+        """Run a script, with its arguments in `arg` and `...`."""
+        self.call("threpl.entry", "run_file", path, list(arguments))
+
+    def require(self, name: str) -> None:
+        self.call("threpl.entry", "require", name)
+
+    def set_output(self, out: Sink | None, err: Sink | None = None) -> None:
+        """Send what Lua writes to these functions. None means the process's own stream."""
+        self.call("threpl.output", "redirect", out, err)
+
+    def flush(self) -> None:
+        """Lua writes through C's buffers, which Python's own output would overtake."""
+        self.call("threpl.output", "flush")
+
+    def close(self) -> None:
+        self.context.finish()
+        self.flush()

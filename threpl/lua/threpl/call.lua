@@ -1,0 +1,136 @@
+-- Calls into Python. `bridge/values.py` and `bridge/calls.py` are the other half.
+--
+-- Each argument becomes a kind and a token. The kinds lead through a tree of tables to a *plan*,
+-- which Python makes on first use; the plan is called with the tokens, and its reply is decoded.
+
+local rawtype, classOf = type, debug.getmetatable
+local host = require 'threpl.host'
+local handles = require(jit and 'threpl.handles_ffi' or 'threpl.handles_plain')
+local memory = require 'threpl.memory'
+local objects = require 'threpl.objects'
+local types = require 'threpl.types'
+
+local call = {handles = handles}
+
+local VALUE, TENSOR, NOTHING, FAILED = 0, -1, -3, -4
+local MAX_ARGUMENTS = 64
+local peers, kinds = objects.peers, types.kinds
+
+local function classify(value)
+   local kind = rawtype(value)
+   if kind == 'number' then
+      -- lupa would make it the integer 0
+      if value == 0 and 1 / value < 0 then return '-0', value end
+   elseif kind == 'cdata' then
+      return handles.classify(value)
+   elseif kind == 'userdata' then
+      local peer = peers[value]
+      if peer then return kinds[classOf(value)] or kind, peer end
+   elseif kind == 'string' and #value < 400 and tonumber(value) then
+      return 'numeral', value
+   end
+   return kind, value
+end
+
+local function receive(tag, payload)
+   if tag == VALUE then return payload end
+   if tag == TENSOR then return handles.tensor(payload) end
+   return handles.storage(payload)
+end
+
+local function finish(first, second, third, tag, payload, ...)
+   if tag == nil then return first end
+   if tag == NOTHING then return end
+   if tag == FAILED then error(payload) end
+   local value
+   if tag > 0 then
+      value = tag == 1 and first or tag == 2 and second or third
+      if payload then handles.rebind(value, payload) end
+   else
+      value = receive(tag, payload)
+   end
+   if ... == nil then return value end
+   return value, finish(first, second, third, ...)
+end
+
+local Branching = {}
+function Branching.__index(node, kind)
+   local child = setmetatable({plan = false}, Branching)
+   node[kind] = child
+   return child
+end
+
+-- One caller for each number of arguments: loops over varargs would not compile.
+local CALLER = [[
+   local classify, finish, memory = ...
+   return function(target, tree ARGUMENTS)
+      if memory.due then memory.collect() end
+      CLASSIFY
+      local node = tree PATH
+      local plan = node.plan
+      if not plan then plan = target(tree KINDS); node.plan = plan end
+      return finish(a1, a2, a3, plan(TOKENS))
+   end]]
+
+local callers = setmetatable({}, {__index = function(callers, count)
+   if count > MAX_ARGUMENTS then error('too many arguments: ' .. count) end
+   local function each(template, times)
+      local parts = {}
+      for i = 1, times or count do parts[i] = template:gsub('#', i) end
+      return table.concat(parts)
+   end
+   local source = CALLER:gsub('%u%u+', {
+      ARGUMENTS = each(', a#', math.max(count, 3)), CLASSIFY = each('local k#, t# = classify(a#) '),
+      PATH = each('[k#]'), KINDS = each(', k#'), TOKENS = each(', t#'):sub(3),
+   })
+   callers[count] = loadstring(source, '=[threpl]/caller')(classify, finish, memory)
+   return callers[count]
+end})
+
+local function newTree(code)
+   return setmetatable({plan = false, code = code}, Branching)
+end
+
+--- Binds an entry of the operation table as `f(code, ...)`. `code` is the element type that it
+--- works on when the arguments do not say.
+function call.operation(owner, name, style)
+   local trees = {}
+   local function target(tree, ...) return host.plan_operation(owner, name, style, tree.code, ...) end
+   return function(code, ...)
+      local tree = trees[code]
+      if not tree then
+         tree = newTree(code)
+         trees[code] = tree
+      end
+      return callers[select('#', ...)](target, tree, ...)
+   end
+end
+
+--- The functions of a Python module in `bridge/services`, as a table.
+function call.service(module)
+   return setmetatable({}, {__index = function(functions, name)
+      local tree = newTree(false)
+      local function target(_, ...) return host.plan_service(module, name, ...) end
+      functions[name] = function(...) return callers[select('#', ...)](target, tree, ...) end
+      return functions[name]
+   end})
+end
+
+--- For Python: `count` entries of a table as numbers, with nil for -0, after the index of a bad one.
+local function numbers(source, first, count)
+   local chunk, length = {}, math.min(count, #source - first + 1)
+   for i = 1, length do
+      local entry = rawget(source, first + i - 1)
+      local number = (rawtype(entry) == 'number' or rawtype(entry) == 'string') and tonumber(entry)
+      if not number then return first + i - 1, false end
+      if number ~= 0 or 1 / number > 0 then chunk[i] = number end
+   end
+   return false, unpack(chunk, 1, length)
+end
+
+host.connect {
+   classify = classify, receive = receive, numbers = numbers, charge = memory.charge, moved = handles.moved,
+   tonumber = function(value) return rawtype(value) == 'string' and tonumber(value) or nil end,
+}
+
+return call

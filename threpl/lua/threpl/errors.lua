@@ -1,0 +1,85 @@
+-- Errors that point at the user's own code, never into threpl's.
+
+local errors = {}
+
+local throw, getinfo = error, debug.getinfo
+local OUR_PLACE = '^%[threpl%][^:\n]*:%d+: '
+local FRAMES_SHOWN = 20
+
+local function isUsers(frame)
+   return frame.currentline > 0 and frame.source:sub(1, 9) ~= '=[threpl]'
+end
+
+--- The debug record of the innermost frame of user code, after skipping `skip` of them.
+function errors.userFrame(skip)
+   skip = skip or 0
+   for level = 2, 1000 do
+      local frame = getinfo(level, 'Sl')
+      if not frame then return nil end
+      if isUsers(frame) then
+         if skip == 0 then return frame end
+         skip = skip - 1
+      end
+   end
+end
+
+local function where()
+   local frame = errors.userFrame()
+   return frame and string.format('%s:%d: ', frame.short_src, frame.currentline) or ''
+end
+
+--- Stands in for `error` in all bundled code.
+function errors.raise(message, level)
+   if type(message) == 'string' and level ~= 0 then message = where() .. message end
+   throw(message, 0)
+end
+
+--- A message that Lua itself placed in bundled code, moved to the user's line.
+function errors.relocate(message)
+   if type(message) ~= 'string' or not message:find(OUR_PLACE) then return message end
+   return where() .. message:gsub(OUR_PLACE, '')
+end
+
+local function describeFrame(frame)
+   local place = string.format('\t%s:%d: in ', frame.short_src, frame.currentline)
+   if frame.what == 'main' then return place .. 'main chunk' end
+   if frame.name then return place .. "function '" .. frame.name .. "'" end
+   return string.format('%sfunction <%s:%d>', place, frame.short_src, frame.linedefined)
+end
+
+local function traceback()
+   local lines = {'stack traceback:'}
+   for level = 3, 1000 do
+      local frame = getinfo(level, 'Sln')
+      if not frame then break end
+      if isUsers(frame) then
+         if #lines > FRAMES_SHOWN then
+            lines[#lines + 1] = '\t...'
+            break
+         end
+         lines[#lines + 1] = describeFrame(frame)
+      end
+   end
+   return #lines > 1 and table.concat(lines, '\n') or ''
+end
+
+local Captured = {}
+
+--- A message handler for xpcall, which notes the user's frames while they still exist.
+function errors.capture(value)
+   return setmetatable({value = errors.relocate(value), traceback = traceback()}, Captured)
+end
+
+--- The message and the traceback, from what `capture` gave. When memory runs out, it does not run.
+function errors.describe(captured)
+   if getmetatable(captured) ~= Captured then return tostring(captured), '' end
+   local value = captured.value
+   local meta = getmetatable(value)
+   if type(value) == 'string' or type(value) == 'number' or type(meta) == 'table' and meta.__tostring then
+      local ok, text = pcall(tostring, value)
+      if ok and type(text) == 'string' then return text, captured.traceback end
+   end
+   return '(error object is a ' .. type(value) .. ' value)', captured.traceback
+end
+
+return errors

@@ -1,0 +1,90 @@
+-- What the shortcuts share.
+
+local torch = package.loaded.torch
+local handles = require('threpl.call').handles
+local records = require 'threpl.records'
+local types = require 'threpl.types'
+
+local base = {}
+
+local floor, rawtype, make, bySlot = math.floor, handles.rawtype, handles.make, records.bySlot
+local FLOAT = types.FLOAT
+
+--- Replaces a method, in every class of the family that has it, by `wrap(method)`.
+function base.shortcut(family, name, wrap)
+   local fast = wrap(types[family][types.DOUBLE][name])
+   for _, class in ipairs(types[family]) do
+      if class[name] then class[name] = fast end
+   end
+end
+
+--- The same for an operation that `torch` also has as a function with the same arguments.
+function base.shortcutBoth(name, wrap)
+   base.shortcut('Tensor', name, wrap)
+   torch[name] = wrap(torch[name])
+end
+
+--- Whether `value` is a whole number from `low` to `high`.
+function base.within(value, low, high)
+   return rawtype(value) == 'number' and value >= low and value <= high and floor(value) == value
+end
+
+-- Half has an empty range, so it always goes to Python.
+local LOWEST = {0, -2 ^ 7, -2 ^ 15, -2 ^ 31, -2 ^ 53, 1}
+local HIGHEST = {2 ^ 8 - 1, 2 ^ 7 - 1, 2 ^ 15 - 1, 2 ^ 31 - 1, 2 ^ 53, 0}
+
+--- Whether the FFI stores `value` in this type as the core would. It wraps differently.
+function base.fits(value, code)
+   return rawtype(value) == 'number' and (code >= FLOAT or value >= LOWEST[code] and value <= HIGHEST[code])
+end
+
+--- The size and the stride of dimension `dim`, which must be from 1 to 4.
+function base.axis(x, dim)
+   if dim == 1 then return x._n1, x._s1 end
+   if dim == 2 then return x._n2, x._s2 end
+   if dim == 3 then return x._n3, x._s3 end
+   return x._n4, x._s4
+end
+
+function base.sameShape(x, y)
+   return x._rank == y._rank and x._n1 == y._n1 and x._n2 == y._n2 and x._n3 == y._n3 and x._n4 == y._n4
+end
+
+--- A view of x's storage.
+function base.view(x, ...)
+   return make(bySlot[x._slot], x._code, ...)
+end
+
+--- The row-major strides of a tensor of this rank. Unused dimensions have size 1 and stride 0.
+function base.strides(rank, n2, n3, n4)
+   return n2 * n3 * n4, rank > 1 and n3 * n4 or 0, rank > 2 and n4 or 0, rank > 3 and 1 or 0
+end
+
+local within, isStorage, LONG = base.within, handles.isStorage, types.LONG
+local MAX_SIZE = 2 ^ 31
+
+local function checked(rank, n1, n2, n3, n4, least)
+   if within(n1, least, MAX_SIZE) and within(n2, least, MAX_SIZE) and within(n3, least, MAX_SIZE)
+      and within(n4, least, MAX_SIZE) and n1 * n2 * n3 * n4 ~= 0 then
+      return rank, n1, n2, n3, n4
+   end
+end
+
+--- The rank and four sizes, from numbers or a LongStorage; or nil. No size is 0 or below `least`.
+function base.shape(least, ...)
+   local rank, n1, n2, n3, n4 = select('#', ...), ...
+   if rank == 1 and isStorage(n1) and n1._code == LONG then
+      local record = bySlot[n1._slot]
+      local data = record.data
+      rank = record.size
+      if rank < 1 or rank > 4 then return nil end
+      n1, n2 = tonumber(data[0]), rank > 1 and tonumber(data[1])
+      n3, n4 = rank > 2 and tonumber(data[2]), rank > 3 and tonumber(data[3])
+   end
+   if rank == 1 then return checked(1, n1, 1, 1, 1, least) end
+   if rank == 2 then return checked(2, n1, n2, 1, 1, least) end
+   if rank == 3 then return checked(3, n1, n2, n3, 1, least) end
+   if rank == 4 then return checked(4, n1, n2, n3, n4, least) end
+end
+
+return base

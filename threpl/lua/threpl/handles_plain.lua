@@ -1,0 +1,42 @@
+-- Tensor and storage handles on Lua 5.1: userdata that stand for numbered objects in Python.
+
+local host = require 'threpl.host'
+local memory = require 'threpl.memory'
+local objects = require 'threpl.objects'
+local types = require 'threpl.types'
+
+local handles = {}
+
+local peers = objects.peers
+local BATCH = 512
+local dead = {}
+
+function memory.sweep()
+   local numbers = dead
+   dead = {}
+   for first = 1, #numbers, BATCH do
+      host.release(unpack(numbers, first, math.min(first + BATCH - 1, #numbers)))
+   end
+end
+
+-- Finalizers also run while the state closes, when Python must not be called.
+local function drop(handle)
+   dead[#dead + 1], peers[handle] = peers[handle], nil
+end
+
+local function maker(classes)
+   for _, class in ipairs(classes) do class.__gc = drop end
+   return function(number)
+      if #dead >= BATCH then memory.sweep() end
+      return objects.new(classes[number % 16], number)
+   end
+end
+
+handles.tensor, handles.storage = maker(types.Tensor), maker(types.Storage)
+
+function handles.rebind(x, number)
+   drop(x)
+   peers[x] = number
+end
+
+return handles

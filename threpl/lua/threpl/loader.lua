@@ -1,0 +1,91 @@
+-- The one way in for users' Lua source. It replaces `loadfile`, `dofile`, `loadstring`, `load` and
+-- the searcher behind `require`.
+
+local host = require 'threpl.host'
+local runtime = require('threpl.call').service('runtime')
+
+local loader = {}
+
+local compile, open = loadstring, io.open
+
+--- May be replaced by a function that compiles source in its own way: `f(text, name)`.
+loader.compile = compile
+
+function loader.loadstring(text, name, mode, environment)
+   if type(text) ~= 'string' and type(text) ~= 'number' then
+      error("bad argument #1 to 'loadstring' (string expected, got " .. type(text) .. ')')
+   end
+   text = tostring(text)
+   local isBinary = text:byte(1) == 27
+   if mode and not mode:find(isBinary and 'b' or 't') then return nil, 'attempt to load chunk with wrong mode' end
+   local chunk, problem = (isBinary and compile or loader.compile)(text, name or text)
+   if not chunk then return nil, problem end
+   return setfenv(chunk, environment or _G)
+end
+
+function loader.load(source, ...)
+   if type(source) ~= 'function' then return loader.loadstring(source, ...) end
+   local pieces = {}
+   repeat
+      local ok, piece = pcall(source)
+      if not ok then return nil, piece end
+      pieces[#pieces + 1] = piece
+   until piece == nil or piece == ''
+   return loader.loadstring(table.concat(pieces), ... or '=(load)', select(2, ...))
+end
+
+local function read(path)
+   if path == nil then return io.stdin:read('*a') end
+   local file, problem = open(path, 'rb')
+   if not file then return nil, 'cannot open ' .. problem end
+   local text, reason = file:read('*a')
+   file:close()
+   return text, text == nil and 'cannot read ' .. path .. ': ' .. reason or nil
+end
+
+function loader.loadfile(path, ...)
+   local text, problem = read(path)
+   if not text then return nil, problem end
+   if text:find('^[%z\239\254\255]') or text:byte(2) == 0 then
+      local ok, cleaned = pcall(runtime.clean_source, text)
+      if not ok then return nil, 'cannot read ' .. tostring(path) .. ': ' .. cleaned:gsub('^[^\n]-:%d+: ', '') end
+      text = cleaned
+   end
+   return loader.loadstring(text:gsub('^#[^\r\n]*', '', 1), path and '@' .. path or '=stdin', ...)
+end
+
+function loader.dofile(path)
+   local chunk, problem = loader.loadfile(path)
+   if not chunk then error(problem, 0) end
+   return chunk()
+end
+
+function loader.isFile(path)
+   local file = open(path, 'rb')
+   if not file then return false end
+   local _, problem = file:read(0) -- a folder opens, but cannot be read
+   file:close()
+   return problem == nil
+end
+
+--- The file that `require` would load from a list of templates such as `package.path`.
+function loader.search(name, templates)
+   local relative = name:gsub('%.', '/'):gsub('%%', '%%%%')
+   for template in templates:gmatch('[^;]+') do
+      local path = template:gsub('%?', relative)
+      if loader.isFile(path) then return path end
+   end
+end
+
+package.loaders[3] = function(name) -- luacheck: ignore 122
+   local path = loader.search(name, package.path)
+   if not path then return '' end
+   local chunk, problem = loader.loadfile(path)
+   if not chunk then error(string.format("error loading module '%s' from file '%s':\n\t%s", name, path, problem), 0) end
+   return chunk
+end
+
+for _, name in ipairs {'loadstring', 'load', 'loadfile', 'dofile'} do _G[name] = loader[name] end
+host.private.loadfile, host.private.dofile = loader.loadfile, loader.dofile
+
+return loader

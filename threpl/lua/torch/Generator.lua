@@ -1,0 +1,38 @@
+-- Random generators, and the alias method's two entry points.
+
+local torch = package.loaded.torch
+local objects = require 'threpl.objects'
+local runtime = require('threpl.call').service('runtime')
+local types = require 'threpl.types'
+
+local STATE_BYTES = 5048
+
+local Generator
+local function new() return objects.new(Generator, runtime.new_generator()) end
+Generator = torch.newmetatable('torch.Generator', nil, new, nil, new)
+types.kinds[Generator] = 'Generator'
+
+function Generator:write(file)
+   file:writeByte(torch.getRNGState(self):storage())
+end
+
+function Generator:read(file)
+   torch.setRNGState(self, torch.ByteTensor(file:readByte(STATE_BYTES)))
+end
+
+torch._gen = objects.new(Generator, runtime.default_generator())
+
+function torch.multinomialAliasSetup(probabilities, state)
+   if type(state) == 'table' and state[1] then
+      torch.multinomialAliasSetup_(probabilities, state[1], state[2])
+      return state
+   end
+   state = type(state) == 'table' and state or {}
+   state[1], state[2] = torch.multinomialAliasSetup_(probabilities)
+   return state
+end
+
+function torch.multinomialAlias(output, state)
+   if type(state) ~= 'table' then error('expected the table that torch.multinomialAliasSetup gave') end
+   return torch.DoubleTensor.multinomialAlias_(output, state[1], state[2])
+end

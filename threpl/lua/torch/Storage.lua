@@ -1,0 +1,17 @@
+-- The storage classes.
+
+local torch = package.loaded.torch
+local objects = require 'threpl.objects'
+local operations = require 'torch.operations'
+local types = require 'threpl.types'
+
+operations.publish('Storage', function(key) return type(key) == 'number' or type(key) == 'string' end)
+
+for _, class in ipairs(types.Storage) do
+   function class.__len__(storage) return storage:size() end
+end
+
+-- Only C code could make a real allocator. Storage constructors accept this one, and ignore it.
+local Allocator
+Allocator = torch.newmetatable('torch.Allocator', nil, function() return objects.new(Allocator, true) end)
+types.kinds[Allocator] = 'Allocator'

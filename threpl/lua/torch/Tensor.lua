@@ -1,0 +1,102 @@
+-- The tensor classes: subscripts, and the methods that involve Lua functions, tables or types.
+
+local torch = package.loaded.torch
+local call = require 'threpl.call'
+local classes = require 'torch.classes'
+local operations = require 'torch.operations'
+local types = require 'threpl.types'
+
+local runtime = call.service('runtime')
+local FAILED = -4
+
+operations.publish('Tensor', function(key)
+   local name = classes.nameOf(key)
+   if name and type(key) == 'userdata' and name ~= 'torch.ByteTensor' and name ~= 'torch.LongStorage' then
+      -- Torch7 gives nil for these, which hides the mistake.
+      if not torch.isTensor(key) then return false end
+      error('a ' .. name .. ' cannot be a subscript: use x:index(dim, indices), or :byte() to make a mask')
+   end
+   return name ~= nil or type(key) == 'number' or type(key) == 'table' or type(key) == 'string'
+end)
+
+local methods = {}
+
+function methods.__len__(x) return x:size() end
+
+function methods.typeAs(x, other)
+   if not torch.isTensor(other) then error('typeAs: expected a tensor, got ' .. torch.type(other)) end
+   return x:type(other:type())
+end
+
+local function conversion(typeName)
+   return function(x)
+      if not torch.isTensor(x) then error('a method is called with a colon, as in x:float()') end
+      return x:type(typeName or torch.getdefaulttensortype())
+   end
+end
+for _, name in ipairs(types.names) do methods[name:lower()] = conversion('torch.' .. name .. 'Tensor') end
+methods.real = conversion()
+
+--- `split` and `chunk` may be handed a table to reuse.
+for _, name in ipairs {'split', 'chunk'} do
+   local pieces = torch[name]
+   methods[name] = function(result, ...)
+      if type(result) ~= 'table' then return pieces(result, ...) end
+      local made = pieces(...)
+      for key in pairs(result) do result[key] = nil end
+      for i, piece in ipairs(made) do result[i] = piece end
+      return result
+   end
+   torch[name] = methods[name]
+end
+
+local function visit(f, ...)
+   if type(f) ~= 'function' then error('expected a function, got ' .. torch.type(f)) end
+   local step = runtime.walk(...)
+   local tag, a, b, c = step(nil)
+   while a do
+      if tag == FAILED then error(a) end
+      local value
+      if c then value = f(a, b, c) elseif b then value = f(a, b) else value = f(a) end
+      if value then
+         value = (type(value) == 'number' or type(value) == 'string' or type(value) == 'cdata') and tonumber(value)
+            or error('given function should return a number or nil')
+         if value == 0 and 1 / value < 0 then value = false end
+      else
+         value = nil
+      end
+      tag, a, b, c = step(value)
+   end
+   return (...)
+end
+
+local walks = {
+   apply = function(x, f) return visit(f, x) end,
+   map = function(x, y, f) return visit(f, x, y) end,
+   map2 = function(x, y, z, f) return visit(f, x, y, z) end,
+}
+
+for code, class in ipairs(types.Tensor) do
+   for name, method in pairs(methods) do class[name] = method end
+   for name, method in pairs(code ~= types.HALF and walks or {}) do class[name] = method end
+end
+torch.DoubleTensor.isTensor = torch.isTensor
+
+function torch.totable(object)
+   if not (torch.isTensor(object) or torch.isStorage(object)) then error('obj must be a Storage or a Tensor') end
+   return object:totable()
+end
+
+function torch.setdefaulttensortype(name)
+   if not types.codes[name or false] then
+      error(string.format('<%s> is not a string describing a torch object', tostring(name)))
+   end
+   torch.Tensor = torch.getconstructortable(name)
+   torch.Storage = torch.getconstructortable((name:gsub('Tensor$', 'Storage')))
+end
+
+function torch.getdefaulttensortype()
+   return types.Tensor[operations.defaultCode()].__typename
+end
+
+torch.setdefaulttensortype('torch.DoubleTensor')

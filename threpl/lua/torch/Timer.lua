@@ -1,0 +1,51 @@
+-- torch.Timer: a stopwatch for real, user and system time.
+
+local torch = require 'torch'
+local objects = require 'threpl.objects'
+local runtime = require('threpl.call').service('runtime')
+
+local Timer
+
+local function stateOf(timer)
+   if getmetatable(timer) ~= Timer then error('expected a torch.Timer: a method is called with a colon') end
+   return objects.peers[timer]
+end
+
+local function now()
+   local real, user, sys = runtime.clocks()
+   return {real = real, user = user, sys = sys}
+end
+
+Timer = torch.newmetatable('torch.Timer', nil, function()
+   return objects.new(Timer, {started = now(), banked = {}})
+end)
+
+function Timer:time()
+   local state, elapsed = stateOf(self), now()
+   for clock, reading in pairs(elapsed) do
+      elapsed[clock] = (state.banked[clock] or 0) + (state.started and math.max(reading - state.started[clock], 0) or 0)
+   end
+   return elapsed
+end
+
+function Timer:stop()
+   local state = stateOf(self)
+   state.banked, state.started = self:time(), nil
+   return self
+end
+
+function Timer:resume()
+   local state = stateOf(self)
+   state.started = state.started or now()
+   return self
+end
+
+function Timer:reset()
+   local state = stateOf(self)
+   state.banked, state.started = {}, state.started and now()
+   return self
+end
+
+function Timer:__tostring__()
+   return string.format('torch.Timer [status: %s]', stateOf(self).started and 'running' or 'stopped')
+end

@@ -1,0 +1,189 @@
+-- Torch's class system: `torch.class` and the registry behind it.
+--
+-- A class is the metatable of its instances, and its own metatable is its parent. What scripts
+-- call is a separate constructor table, which forwards reads and writes to the class.
+
+local torch = package.loaded.torch
+local handles = require('threpl.call').handles
+
+local classes = {}
+
+local metatableOf, handleClass = debug.getmetatable, handles.classOf or function() end
+local byName, names = {}, {}
+local deferred = {} -- the module that defines each class that has not been loaded yet
+
+local function classOf(object)
+   return handleClass(object) or metatableOf(object)
+end
+
+function classes.nameOf(object)
+   return names[classOf(object) or false]
+end
+
+function classes.find(name)
+   if type(name) ~= 'string' then error('bad argument (class name expected, got ' .. type(name) .. ')') end
+   local module = deferred[name]
+   if module then
+      deferred[name] = nil
+      require(module)
+   end
+   return byName[name]
+end
+
+--- Loads `prefix.Name` from the module of that name when it is first asked for.
+function classes.defer(namespace, prefix, list)
+   for _, name in ipairs(list) do deferred[prefix .. '.' .. name] = prefix .. '.' .. name end
+   local waiting = {}
+   for _, name in ipairs(list) do waiting[name] = true end
+   setmetatable(namespace, {
+      __deferred = waiting, -- for completion and `import`
+      __index = function(_, name)
+         if not waiting[name] then return nil end
+         classes.find(prefix .. '.' .. name)
+         waiting[name] = nil
+         return rawget(namespace, name)
+      end,
+   })
+end
+
+function classes.register(name, class)
+   byName[name], names[class] = class, name
+end
+
+local function inherited(class, key)
+   local value = rawget(class, key)
+   if value ~= nil then return value end
+   local parent = metatableOf(class)
+   if parent then return inherited(parent, key) end
+end
+
+local function describe(value)
+   return classes.nameOf(value) or type(value)
+end
+
+-- Each Lua event calls the method of the same name with two more underscores, such as `__add__`.
+local events = {}
+
+function events.__index(object, key)
+   local class = classOf(object)
+   local hook = inherited(class, '__index__')
+   if hook then
+      local value, found = hook(object, key)
+      if found or found == nil and value == true then return value end
+   end
+   return class[key]
+end
+
+function events.__newindex(object, key, value)
+   local hook = inherited(classOf(object), '__newindex__')
+   if hook and hook(object, key, value) then return end
+   if type(object) ~= 'table' then error('the class ' .. describe(object) .. ' cannot be indexed') end
+   rawset(object, key, value)
+end
+
+local function forward(event, otherwise)
+   local method = '__' .. event .. '__'
+   events['__' .. event] = function(a, ...)
+      local class = classOf(a)
+      if not names[class or false] then class = classOf((...)) end
+      local handler = class and inherited(class, method)
+      if handler then return handler(a, ...) end
+      return otherwise(a, ...)
+   end
+end
+
+for event, noun in pairs {
+   add = 'addition', sub = 'substraction', mul = 'multiplication', div = 'division', mod = 'modulo',
+   pow = 'power', concat = 'concat', lt = 'less-than', le = 'less-equal',
+} do
+   forward(event, function(a, b)
+      error(string.format('both %s and %s have no %s operator', describe(a), describe(b), noun))
+   end)
+end
+for event, noun in pairs {call = 'call', unm = 'negation', len = 'length'} do
+   forward(event, function(a) error(string.format('%s has no %s operator', describe(a), noun)) end)
+end
+forward('eq', function(a, b) return torch.isequal(a, b) end)
+forward('tostring', describe)
+
+local function newConstructor(class)
+   local behaviour = {__index = class, __metatable = class}
+   function behaviour.__newindex(_, key, value) rawset(class, key, value) end
+   function behaviour.__call(_, ...)
+      if not behaviour.__new then error('no constructor available for ' .. names[class]) end
+      return behaviour.__new(...)
+   end
+   return setmetatable({}, behaviour)
+end
+
+--- The table in which `a.b.Name` is published, which is the global `a.b`.
+local function namespaceOf(name)
+   local namespace = _G
+   for part in name:gmatch('([^.]*)%.') do
+      namespace = namespace[part]
+      if type(namespace) ~= 'table' then
+         error(string.format('while creating metatable %s: %s is an invalid module name', name, part))
+      end
+   end
+   return namespace
+end
+
+local function assignOnce(holder, key, value, name, what)
+   if value == nil then return end
+   if type(value) ~= 'function' then error(what .. ' function or nil expected') end
+   if rawget(holder, key) then error(string.format('%s has been already assigned a %s', name, what)) end
+   rawset(holder, key, value)
+end
+
+--- Gives a table what every class has, and registers it.
+function classes.prepare(name, class)
+   for event, handler in pairs(events) do class[event] = handler end
+   class.__typename, class.__metatable, class.__version = name, class, 1
+   class.__constructor = newConstructor(class)
+   classes.register(name, class)
+   return class
+end
+
+function torch.newmetatable(name, parentName, constructor, destructor, factory, namespace)
+   if type(name) ~= 'string' then error('class name expected, got ' .. type(name)) end
+   namespace = namespace or namespaceOf(name)
+   local parent = parentName and classes.find(parentName)
+   if parentName and not parent then error('invalid parent class name ' .. parentName) end
+   -- A script may bring its own version of a bundled class that has not been loaded.
+   deferred[name] = nil
+   local class = byName[name] or classes.prepare(name, {})
+   if parent then
+      if metatableOf(class) then error('class ' .. name .. ' has been already assigned a parent class') end
+      if parent == class then error('class ' .. name .. ' cannot be its own parent') end
+      debug.setmetatable(class, parent)
+   end
+   assignOnce(class, '__gc', destructor, name, 'destructor')
+   assignOnce(class, '__factory', factory, name, 'factory')
+   local published = rawget(class, '__constructor')
+   assignOnce(metatableOf(published), '__new', constructor, name, 'constructor')
+   if constructor then rawset(class, 'new', constructor) end
+   namespace[name:match('[^.]*$')] = published
+   return class
+end
+
+function torch.class(name, parentName, namespace)
+   if type(parentName) == 'table' and namespace == nil then parentName, namespace = nil, parentName end
+   if type(name) ~= 'string' or parentName ~= nil and type(parentName) ~= 'string'
+      or namespace ~= nil and type(namespace) ~= 'table' then
+      error('<class name> [<parent class name>] [<module table>] expected')
+   end
+   local class
+   local function factory() return setmetatable({}, class) end
+   local function constructor(...)
+      local object = setmetatable({}, class)
+      local init = object.__init
+      if init then init(object, ...) end
+      return object
+   end
+   class = torch.newmetatable(name, parentName, constructor, nil, factory, namespace)
+   return class, parentName and byName[parentName]
+end
+
+classes.classOf = classOf
+
+return classes

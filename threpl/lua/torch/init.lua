@@ -1,0 +1,22 @@
+-- The `torch` package.
+
+local torch = {}
+rawset(_G, 'torch', torch)
+package.loaded.torch = torch
+
+local classes = require 'torch.classes'
+require 'torch.reflection'
+require 'torch.operations'
+require 'torch.Storage'
+require 'torch.Tensor'
+require 'torch.Generator'
+require 'torch.utilities'
+require 'torch.File'
+require 'torch.serialization'
+if jit then
+   require 'torch.pointers'
+   require 'threpl.fast'
+end
+classes.defer(torch, 'torch', {'CmdLine', 'Tester', 'TestSuite', 'Timer'})
+
+return torch

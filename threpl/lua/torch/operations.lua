@@ -1,0 +1,88 @@
+-- Binds Python's operation table as `torch` functions and as methods of the tensor and storage classes.
+
+local torch = package.loaded.torch
+local call = require 'threpl.call'
+local classes = require 'torch.classes'
+local host = require 'threpl.host'
+local types = require 'threpl.types'
+
+--- The bound operations, as `f(code, ...)`, for the modules that build on them.
+local operations = {Tensor = {}, Storage = {}}
+
+local codeOfConstructor = {}
+
+--- The code of the default tensor type, which is whatever `torch.Tensor` is.
+local function defaultCode()
+   return codeOfConstructor[torch.Tensor] or error('torch.Tensor is not a tensor type')
+end
+operations.defaultCode = defaultCode
+
+local function asFunction(bound)
+   return function(...)
+      local count = select('#', ...)
+      -- As in torch.rand(3, 'torch.FloatTensor').
+      local code = count > 0 and types.codes[select(count, ...) or false]
+      if code then return bound(code, unpack({...}, 1, count - 1)) end
+      return bound(defaultCode(), ...)
+   end
+end
+
+--- For an operation whose first tensor comes inside a table.
+local function takingList(bound)
+   return function(first, ...)
+      local name = type(first) == 'table' and classes.nameOf(rawget(first, 1))
+      return bound(types.codes[name] or defaultCode(), first, ...)
+   end
+end
+
+for owner, name, styles, codes in host.manifest:gmatch('(%S+) (%S+) (%S+) (%S+)\n') do
+   if styles:find('function') then
+      torch[name] = (name == 'cat' and takingList or asFunction)(call.operation(owner, name, 'function'))
+   end
+   if styles:find('method') then
+      local bound = call.operation(owner, name, 'method')
+      operations[owner][name] = bound
+      local function method(...) return bound(types.DOUBLE, ...) end
+      for code in codes:gmatch('.') do
+         -- `_get`, `_set` and `new` have wrappers of their own.
+         if not name:find('^_%l') and name ~= 'new' then types[owner][tonumber(code)][name] = method end
+      end
+   end
+end
+
+local function isSubscript(key)
+   return type(key) ~= 'string' or tonumber(key) ~= nil
+end
+
+--- Publishes the classes of a family. `accepts(key)` tells subscripts from other keys.
+function operations.publish(family, accepts)
+   local get, set, new = operations[family]._get, operations[family]._set, operations[family].new
+   local function index(x, key)
+      if isSubscript(key) and accepts(key) then return get(types.DOUBLE, x, key), true end
+      return false
+   end
+   local function newIndex(x, key, value)
+      if not (isSubscript(key) and accepts(key)) then return false end
+      set(types.DOUBLE, x, key, value)
+      return true
+   end
+   for code, class in ipairs(types[family]) do
+      local name = 'torch.' .. types.names[code] .. family
+      classes.prepare(name, class)
+      torch.newmetatable(name, nil, function(...) return new(code, ...) end, nil, function() return new(code) end)
+      local elementSize = operations[family].elementSize
+      class.elementSize = function() return elementSize(code) end
+      class.__index__, class.__newindex__ = index, newIndex
+      class.retain = function() end -- the collector alone decides
+      class.free = class.retain
+      -- These classes have no parent, so the general search for hooks can be skipped.
+      function class.__index(x, key)
+         local value, found = class.__index__(x, key)
+         if found then return value end
+         return class[key]
+      end
+      if family == 'Tensor' then codeOfConstructor[class.__constructor] = code end
+   end
+end
+
+return operations

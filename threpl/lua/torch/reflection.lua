@@ -1,0 +1,116 @@
+-- Asking about types and identities.
+
+local torch = package.loaded.torch
+local call = require 'threpl.call'
+local classes = require 'torch.classes'
+local types = require 'threpl.types'
+
+local nameOf, find = classes.nameOf, classes.find
+
+torch.typename = nameOf
+torch.getmetatable = find
+
+function torch.type(object)
+   return nameOf(object) or type(object)
+end
+
+local function classField(field)
+   return function(name)
+      local class = find(name)
+      return class and rawget(class, field)
+   end
+end
+torch.factory, torch.getconstructortable = classField('__factory'), classField('__constructor')
+
+function torch.version(object)
+   local class = classes.classOf(object)
+   return class and rawget(class, '__version')
+end
+
+function torch.setmetatable(object, name)
+   if type(object) ~= 'table' then error('table expected, got ' .. type(object)) end
+   debug.setmetatable(object, find(name) or error('unknown typename ' .. name))
+   return object
+end
+
+function torch.metatype(name, class)
+   if type(name) ~= 'string' or type(class) ~= 'table' then error('expecting: string table') end
+   classes.register(name, class)
+end
+
+--- `spec` is a constructor, a class name, or a pattern for one. Ancestors count.
+function torch.isTypeOf(object, spec)
+   if type(spec) ~= 'string' then
+      local class = getmetatable(spec)
+      spec = type(class) == 'table' and class.__typename
+         or error('type must be provided as [regexp] string, or factory')
+   end
+   local class = getmetatable(object)
+   while type(class) == 'table' do
+      local name = rawget(class, '__typename')
+      local found = name and name:match(spec)
+      -- A spec that matches as plain text must be the whole name.
+      if found and (found ~= spec or found == name) then return true end
+      class = getmetatable(class)
+   end
+   return false
+end
+
+local function familyTest(pattern)
+   local answers = setmetatable({}, {__index = function(known, name)
+      known[name] = name:find(pattern) ~= nil
+      return known[name]
+   end})
+   return function(object) return answers[nameOf(object) or ''] end
+end
+torch.isTensor, torch.isStorage = familyTest('torch.*Tensor'), familyTest('torch.*Storage')
+
+-- Nothing here has a C address that means anything, so a "pointer" is a serial number.
+local serials, lastSerial = setmetatable({}, {__mode = 'k'}), 0
+
+function torch.pointer(object)
+   local kind = type(object)
+   if kind == 'nil' or kind == 'number' or kind == 'boolean' then
+      error('Torch object, table, thread, cdata or function expected, got ' .. kind)
+   elseif kind == 'cdata' then
+      return tonumber(require('ffi').cast('intptr_t', object))
+   elseif kind == 'userdata' and (types.kinds[classes.classOf(object) or false] or ''):find('Storage') then
+      -- Each call of x:storage() makes a new handle.
+      if not jit then return call.service('runtime').storage_identity(object) end
+      object = require('threpl.records').bySlot[object._slot]
+   end
+   if not serials[object] then
+      lastSerial = lastSerial + 16
+      serials[object] = lastSerial
+   end
+   return serials[object]
+end
+
+function torch.isequal(a, b)
+   if type(a) == 'userdata' and type(b) == 'userdata' then
+      return rawequal(a, b) or torch.isStorage(a) and torch.isStorage(b) and torch.pointer(a) == torch.pointer(b)
+   end
+   return type(a) == 'table' and rawequal(a, b)
+end
+
+local environments = setmetatable({}, {__mode = 'k'})
+
+local function checkHolder(holder)
+   if type(holder) ~= 'userdata' then error('function or userdata expected, got ' .. type(holder)) end
+end
+
+function torch.setenv(holder, environment)
+   if type(environment) ~= 'table' then error('table expected, got ' .. type(environment)) end
+   if type(holder) == 'function' then
+      debug.setfenv(holder, environment)
+   else
+      checkHolder(holder)
+      environments[holder] = environment
+   end
+end
+
+function torch.getenv(holder)
+   if type(holder) == 'function' then return debug.getfenv(holder) end
+   checkHolder(holder)
+   return environments[holder] or {}
+end

@@ -1,0 +1,43 @@
+-- Clocks, threads and package paths.
+
+local torch = package.loaded.torch
+local host = require 'threpl.host'
+local loader = require 'threpl.loader'
+local runtime = require('threpl.call').service('runtime')
+
+torch.getnumcores = runtime.cores
+torch.getnumthreads = runtime.thread_count
+torch.setnumthreads = runtime.setnumthreads
+torch.tic = runtime.now
+
+function torch.toc(start)
+   return runtime.now() - (tonumber(start) or error('toc: expected the number that torch.tic gave'))
+end
+
+function torch.isatty(file)
+   if not io.type(file) then error('isatty: expected a file, got ' .. type(file)) end
+   local descriptor = file == io.stdin and 0 or file == io.stdout and 1 or file == io.stderr and 2
+   return descriptor and runtime.is_terminal(descriptor)
+end
+
+--- Tensor memory is always tracked. The flag is kept because scripts read it back.
+function torch.setheaptracking(enabled)
+   torch._heaptracking = enabled
+end
+torch.setheaptracking(true)
+
+-- Torch7 keeps error handlers for each C thread. A session has nothing of the kind to refresh.
+function torch.updateerrorhandlers() end
+torch.updatethreadlocals = torch.updateerrorhandlers
+
+--- The folder that holds a package, or that holds threpl's own.
+function torch.packageLuaPath(name)
+   if name == nil then return host.root end
+   local path = loader.search(name, host.root .. '/?/init.lua;' .. package.path)
+   return path and path:match('^(.*)/')
+end
+
+function torch.include(packageName, file)
+   local folder = torch.packageLuaPath(packageName) or error("module '" .. packageName .. "' not found")
+   dofile(folder .. '/' .. file)
+end
