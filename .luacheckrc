@@ -1,0 +1,15 @@
+std = 'luajit'
+max_line_length = 120
+self = false
+exclude_files = {'.venv', 'build'}
+
+local TH_GLOBALS = {
+   'torch', 'nn', 'nngraph', 'graph', 'optim', 'image', 'paths', 'sys', 'xlua', 'include', 'import', 'who',
+   'xprint', 'xerror', 'xrequire', 'setprintlevel', 'layout', string = {fields = {'split'}}, table = {fields = {'unpack'}},
+}
+files['examples'] = {read_globals = TH_GLOBALS}
+files['scripts'] = {read_globals = TH_GLOBALS}
+files['tests'] = {read_globals = TH_GLOBALS}
+
+-- Recorded cases are kept as Torch7 ran them: terse, and free with globals. Their syntax is still checked.
+files['tests/conformance'] = {ignore = {'1', '2', '3', '4', '5', '6'}}

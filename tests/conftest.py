@@ -1,0 +1,26 @@
+"""Shared fixtures. A test run uses one Lua runtime, the one that THREPL_LUA chooses."""
+
+import pytest
+from helpers import ON_LUAJIT, Lua
+
+
+@pytest.fixture
+def lua(tmp_path, monkeypatch):
+    """A fresh session, working in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    session = Lua()
+    yield session
+    session.session.close()
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Keeps the developer's own history, start-up file and modules out of every test."""
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    for name in ("TREPL_HISTORY", "TREPLSTARTUP", "NO_COLOR", "LUA_PATH", "LUA_CPATH", "XDG_STATE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("luajit") and not ON_LUAJIT:
+        pytest.skip("needs LuaJIT")
