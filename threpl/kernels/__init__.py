@@ -1,0 +1,1 @@
+"""The arithmetic of nn layers and of images, on NumPy arrays."""
