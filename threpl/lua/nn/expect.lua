@@ -1,0 +1,98 @@
+-- Checks on what a layer is given, and the words for values in error messages.
+
+local torch = require 'torch'
+
+local expect = {}
+
+local isTensor = torch.isTensor
+local ENTRIES_SHOWN, LEVELS_SHOWN = 6, 3
+
+local function shape(value, level)
+   if isTensor(value) then return value:dim() == 0 and 'empty' or table.concat(value:size():totable(), 'x') end
+   if torch.type(value) ~= 'table' then return torch.type(value) end
+   if level > LEVELS_SHOWN then return '{...}' end
+   local parts = {}
+   for i = 1, math.min(#value, ENTRIES_SHOWN) do parts[i] = shape(value[i], level + 1) end
+   if #value > ENTRIES_SHOWN then parts[#parts + 1] = '...' end
+   return '{' .. table.concat(parts, ', ') .. '}'
+end
+
+--- `2x3` for a tensor, `{2x3, 4}` for a table of them, and the type of anything else.
+function expect.shape(value)
+   return shape(value, 1)
+end
+
+--- The same as a phrase: `a tensor of size 2x3`.
+function expect.describe(value)
+   if isTensor(value) then return value:dim() == 0 and 'an empty tensor' or 'a tensor of size ' .. shape(value, 1) end
+   if torch.type(value) == 'table' then return 'a table ' .. shape(value, 1) end
+   return value == nil and 'nil' or 'a ' .. torch.type(value)
+end
+
+--- Raises an error that opens with the layer's class.
+function expect.fail(layer, template, ...)
+   error(torch.type(layer) .. ': ' .. string.format(template, ...))
+end
+local fail = expect.fail
+
+--- Gives `value` if it is a tensor with elements. `role` defaults to 'input'.
+function expect.tensor(layer, value, role)
+   if isTensor(value) and value:dim() > 0 then return value end
+   fail(layer, 'the %s must be a tensor%s, but is %s', role or 'input', isTensor(value) and ' with elements' or '',
+      expect.describe(value))
+end
+
+--- Gives `value` if it is a tensor of the same type as `own`, which is one of the layer's tensors.
+function expect.like(layer, value, own, role)
+   if getmetatable(value) == getmetatable(own) and value:dim() > 0 then return value end
+   expect.tensor(layer, value, role)
+   fail(layer, 'the %s is a %s, but the layer holds %s: convert one of them with :float() or :double()',
+      role or 'input', torch.type(value), torch.type(own))
+end
+
+--- Gives `value` if it is a table: of `count` entries, or else of at least one.
+function expect.list(layer, value, count, role)
+   if type(value) == 'table' and (count and #value == count or not count and #value > 0) then return value end
+   fail(layer, 'the %s must be a table of %s, but is %s', role or 'input', count and count .. ' entries' or 'tensors',
+      expect.describe(value))
+end
+
+--- Gives the two tensors of a table, which must have one size.
+function expect.pair(layer, value)
+   local a, b = expect.tensor(layer, expect.list(layer, value, 2)[1]), expect.tensor(layer, value[2])
+   if not a:isSize(b:size()) then fail(layer, 'size mismatch between the two inputs, %s', shape(value, 1)) end
+   return a, b
+end
+
+--- Gives a constructor's argument if it is a number.
+function expect.number(layer, value, name)
+   if type(value) == 'number' then return value end
+   fail(layer, '%s must be a number, but is %s', name, expect.describe(value))
+end
+
+--- Gives a constructor's argument if it can be the size of a dimension.
+function expect.size(layer, value, name)
+   local size = tonumber(value)
+   if size and size >= 0 then return size end
+   fail(layer, '%s must be a size, but is %s', name, size or expect.describe(value))
+end
+
+--- Gives a constructor's optional true-or-false argument.
+function expect.flag(layer, value, name, default)
+   if value == nil then return default or false end
+   if type(value) ~= 'boolean' then fail(layer, '%s must be a boolean, but is %s', name, expect.describe(value)) end
+   return value
+end
+
+--- Gives `value` if it can be a container's child.
+function expect.module(layer, value)
+   if type(value) == 'table' and rawget(value, '__typename') == nil and value.updateOutput
+      and not rawequal(value, value.__constructor) then
+      return value
+   end
+   local isClass = type(value) == 'table' and value.updateOutput
+   fail(layer, 'expected a module, but got %s',
+      isClass and 'a class: call it, as in nn.Tanh()' or expect.describe(value))
+end
+
+return expect

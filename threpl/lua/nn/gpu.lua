@@ -1,0 +1,1 @@
+-- Loading models that were saved on a GPU.

@@ -1,0 +1,20 @@
+-- The `nn` package. Each capitalised file in this folder defines the class of that name, and is
+-- loaded on first use. The other files hold what families of classes share.
+
+local classes = require 'torch.classes'
+local host = require 'threpl.host'
+
+local nn = {}
+rawset(_G, 'nn', nn)
+package.loaded.nn = nn
+
+-- `nn.tables` and `nn.utils` are loaded like classes, so their files assign them.
+local names = {'tables', 'utils'}
+for name in require('threpl.call').service('modules').class_files(host.root .. '/nn'):gmatch('%S+') do
+   names[#names + 1] = name
+end
+classes.defer(nn, 'nn', names)
+
+require 'nn.gpu'
+
+return nn
