@@ -23,3 +23,5 @@ function os.exit(...) -- luacheck: ignore 122
    runtime.finish()
    return exit(...)
 end
+
+require 'trepl.preload'

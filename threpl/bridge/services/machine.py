@@ -1,0 +1,71 @@
+"""The machine and its programs, for `sys`, `paths` and `xlua`."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from threpl.bridge.services import Refusal
+
+
+def uname() -> tuple[str, str, str]:
+    import platform
+
+    return platform.system(), platform.node(), platform.machine()
+
+
+def prefix() -> str:
+    return sys.prefix
+
+
+def execdir() -> str:
+    return os.path.dirname(sys.executable)
+
+
+def findprogram(*names: str) -> str | None:
+    import shutil
+
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found and os.path.abspath(found)
+
+
+def sleep(seconds: float) -> None:
+    if seconds > 0:
+        time.sleep(min(seconds, 1e9))
+
+
+def columns() -> int:
+    try:
+        return os.get_terminal_size(1).columns or 80
+    except OSError:
+        return 80
+
+
+def execute(command: bytes) -> bytes:
+    import subprocess
+
+    if 0 in command:
+        raise Refusal("a shell command cannot contain a zero byte")
+    return subprocess.run(os.fsdecode(command), shell=True, stdout=subprocess.PIPE, check=False).stdout.strip()
+
+
+def _operands(text: str) -> list[str]:
+    """Words, wildcards and variables as a shell reads them, though nothing in the text is run."""
+    import glob
+    import shlex
+
+    if os.path.lexists(text):
+        return ["--", text]
+    words = [os.path.expanduser(os.path.expandvars(word)) for word in shlex.split(text)]
+    return [name for word in words for name in sorted(glob.glob(word)) or [word]]
+
+
+def ls(flags: str, text: str = "") -> bytes:
+    import subprocess
+
+    try:
+        command = ["ls", *flags.split(), *_operands(text)]
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False).stdout.strip()
+    except ValueError as error:
+        raise Refusal(f"cannot list '{text}': {str(error).lower()}") from None

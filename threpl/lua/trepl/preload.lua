@@ -1,0 +1,47 @@
+-- The packages and helpers that `th` loads before any script.
+
+local globals = require 'trepl.globals'
+local modules = require 'trepl.modules'
+local paths = require 'paths'
+local xlua = require 'xlua'
+require 'sys'
+
+_G.require = modules.require
+_G.xprint, _G.xerror, _G.xrequire = xlua.print, xlua.error, xlua.require
+
+--- Runs a Lua file whose path is relative to the calling file.
+function _G.include(file, depth)
+   paths.dofile(file, 2 + (depth or 0))
+end
+
+--- Requires a package and makes globals of its members. Existing globals are kept unless `forced`.
+function _G.import(name, forced)
+   local returned = modules.require(name)
+   local members = rawget(_G, name) or returned
+   if type(members) ~= 'table' then return end
+   local behaviour = getmetatable(members)
+   local deferred = type(behaviour) == 'table' and behaviour.__deferred or {}
+   local names = {}
+   for _, source in ipairs {members, deferred} do
+      for key in pairs(source) do names[#names + 1] = key end
+   end
+   for _, key in ipairs(names) do
+      if forced or not globals.isTaken(key) then _G[key] = members[key] end
+   end
+end
+
+--- Reports new and undeclared globals: by a warning, by an error if `how` is true, or to `how(name, event)`.
+function _G.monitor_G(how)
+   globals.monitor(how)
+end
+
+globals.offer('path dir file stringx tablex utils pretty class lapp text operator List Map Set', function(name)
+   return require('pl.' .. name)
+end)
+globals.offer('lfs', require)
+
+getmetatable('').__mod = function(template, values)
+   return require('pl.format')(template, values)
+end
+
+globals.seal()
