@@ -16,7 +16,7 @@ Outcome = bool | tuple[None, bytes, int]
 def attempt(action: Callable[[], object], name: bytes | None = None) -> Outcome:
     try:
         action()
-    except (OSError, ValueError) as error:  # a zero byte in a name is a ValueError
+    except (OSError, ValueError, OverflowError) as error:  # a zero byte in a name is a ValueError
         number = getattr(error, "errno", None) or errno.EINVAL
         reason = os.strerror(number).encode()
         return None, reason if name is None else name + b": " + reason, number

@@ -41,7 +41,10 @@ end)
 globals.offer('lfs', require)
 
 getmetatable('').__mod = function(template, values)
-   return require('pl.format')(template, values)
+   return require('pl.format').apply(template, values)
 end
+
+-- Penlight adds this to Lua 5.1, so scripts for `th` have it.
+_G.table.pack = _G.table.pack or function(...) return {n = select('#', ...), ...} end
 
 globals.seal()
