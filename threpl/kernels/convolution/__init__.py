@@ -1,0 +1,77 @@
+"""Convolution of any rank, and its two gradients. This module picks the method for each shape.
+
+Data is `[batch x] planes x ...` and weights are `outputs x inputs x ...`, with any strides. A full
+convolution is the same three functions with the roles of input and output exchanged.
+"""
+
+from __future__ import annotations
+
+from math import prod
+
+import numpy as np
+
+from threpl.core.dtypes import Array, Sizes
+from threpl.kernels import windows
+from threpl.kernels.convolution import folding, unfolding, winograd
+from threpl.kernels.windows import Axis, Window
+
+
+def _operands(x: Array, y: Array, weight: Array, geometry: Sizes) -> tuple[Array, Array, Array, Window]:
+    window = windows.parse(geometry)
+    if x.ndim == len(window) + 1:
+        x, y = x[None], y[None]
+    return x, y, weight.reshape(y.shape[1], x.shape[1], *windows.kernel_of(window)), window
+
+
+def _is_reversible(x: Array, y: Array, window: Window) -> bool:
+    """Whether a convolution from `y` back to `x` costs little more than this one."""
+    return all(axis.stride == 1 for axis in window) and prod(x.shape[2:]) <= 1.3 * prod(y.shape[2:])
+
+
+def _reversed(weight: Array, window: Window) -> tuple[Array, Window]:
+    """The convolution that carries gradients backwards, when every stride is 1."""
+    mirrored = tuple([Axis(axis.taps, 1, axis.reach - 1 - axis.pad, axis.dilation) for axis in window])
+    return np.flip(weight, tuple(range(2, weight.ndim))).swapaxes(0, 1), mirrored
+
+
+def _convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:
+    if winograd.suits(x, y, window) and winograd.is_finite(x):
+        winograd.convolve(x, y, weight, bias, window)
+    elif folding.suits(x, y, window):
+        folding.convolve(x, y, weight, bias, window)
+    else:
+        unfolding.convolve(x, y, weight, bias, window)
+
+
+def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
+    """Sets `y` to the convolution of `x`."""
+    x, y, weight, window = _operands(x, y, weight, geometry)
+    _convolve(x, y, weight, bias, window)
+
+
+def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
+    """Sets `x` to the sum of the kernels, each scaled by its element of `y`."""
+    x, y, weight, window = _operands(x, y, weight, geometry)
+    if _is_reversible(x, y, window):
+        weight, window = _reversed(weight, window)
+        _convolve(y, x, weight, bias, window)
+    else:
+        folding.scatter(x, y, weight, bias, window)
+
+
+def accumulate(
+    x: Array, y: Array, grad_weight: Array, grad_bias: Array | None, full: bool, scale: float, *geometry: int
+) -> None:
+    """Adds to the parameters' gradients. The output's gradient is `y`, or `x` if the convolution is `full`."""
+    x, y, grad_weight, window = _operands(x, y, grad_weight, geometry)
+    if grad_bias is not None:
+        grad = x if full else y
+        rows = grad.reshape(*grad.shape[:2], -1)
+        grad_bias += scale * (rows @ np.ones(rows.shape[2], rows.dtype)).sum(0).reshape(grad_bias.shape)
+    if winograd.suits(x, y, window) and winograd.is_finite(x) and winograd.is_finite(y):
+        winograd.accumulate(x, y, grad_weight, scale, window)
+        return
+    if 2 * y.shape[1] <= x.shape[1] and grad_weight[0, 0].size > 1 and _is_reversible(x, y, window):
+        x, y = y, x  # unfold the side that has fewer planes
+        grad_weight, window = _reversed(grad_weight, window)
+    unfolding.accumulate(x, y, grad_weight, scale, window)

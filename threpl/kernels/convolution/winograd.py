@@ -1,0 +1,114 @@
+"""3x3 convolution by Winograd's F(2x2, 3x3), which needs 16 products for a 2x2 tile in place of 36.
+
+Larger tiles save more, but lose digits. This one only adds and halves, so it rounds about as the
+direct sum does. Blocks are held as `height x width x batch x planes`, which makes every step a
+matrix product.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from threpl.core.dtypes import Array
+from threpl.kernels import windows
+from threpl.kernels.buffers import BLOCK_BYTES, runs, scratch
+from threpl.kernels.windows import Window
+
+# Single precision holds these exactly, and does not promote what it meets.
+_DATA = np.array([[1, 0, -1, 0], [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, 0, -1]], np.float32)
+_RESULT = np.array([[1, 1, 1, 0], [0, 1, -1, -1]], np.float32)
+_TAPS = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], np.float32)
+_KERNEL = np.kron(_TAPS, _TAPS)
+
+_FEWEST_PLANES = 48  # in the harmonic sense: the transforms cost inputs + outputs, and save on their product
+_FEWEST_TILES = 40
+
+
+def suits(x: Array, y: Array, window: Window) -> bool:
+    if len(window) != 2 or any((axis.taps, axis.stride, axis.dilation) != (3, 1, 1) for axis in window):
+        return False
+    inputs, outputs = x.shape[1], y.shape[1]
+    return inputs * outputs >= _FEWEST_PLANES * (inputs + outputs) and y.size >= 4 * _FEWEST_TILES * outputs
+
+
+def is_finite(x: Array) -> bool:
+    """The transforms would spread an infinity over its whole tile, as NaN."""
+    return bool(np.isfinite(x.max() - x.min()))
+
+
+def _planes_last(x: Array, pads: list[int], height: int, width: int) -> Array:
+    block = scratch("padded", (height, width, *x.shape[:2]), x)
+    windows.embed(x, pads, block.transpose(2, 3, 0, 1))
+    return block
+
+
+def _transform(block: Array, matrix: Array, slot: str) -> Array:
+    """Applies `matrix` to both axes of tiles that lie 2 apart. Gives `16 x tiles x planes`."""
+    side, depth = matrix.shape[1], block[0, 0].size
+    down, across = [(size - side) // 2 + 1 for size in block.shape[:2]]
+    matrix = matrix.astype(block.dtype, order="C")
+    row, cell, item = *block.strides[:2], block.itemsize
+    half = scratch("half", (down, 4, block[0].size), block)
+    np.matmul(matrix, as_strided(block, (down, side, block[0].size), (2 * row, row, item)), out=half)
+    tiles = as_strided(half, (down, 4, across, side, depth), (4 * row, row, 2 * cell, cell, item))
+    whole = scratch(slot, (4, 4, down, across, depth), block)
+    np.matmul(matrix, tiles, out=whole.transpose(2, 0, 3, 1, 4))
+    return whole.reshape(16, -1, block.shape[3])
+
+
+def _blocks(x: Array, y: Array, window: Window) -> Iterator[tuple[Array, Array, int, int]]:
+    """Each block's transformed input, its part of `y`, and that part's height and width in tiles."""
+    batch, outputs, height, width = y.shape
+    down, across = -(-height // 2), -(-width // 2)
+    tiles = max(4 * BLOCK_BYTES // (16 * x.itemsize * (x.shape[1] + outputs)), 256)
+    for samples in runs(batch, tiles // (down * across)):
+        for rows in runs(down, tiles // across):
+            count = rows.stop - rows.start
+            pads = windows.pads_of(windows.starting_at(window, 2 * rows.start))
+            block = _planes_last(x[samples], pads, 2 * count + 2, 2 * across + 2)
+            yield _transform(block, _DATA, "columns"), y[samples, :, 2 * rows.start : 2 * rows.stop], count, across
+
+
+def _as_stored(weight: Array) -> tuple[Array, Array, bool]:
+    """Undoes the views that reverse a weight, since flipping the transform instead saves a slow copy."""
+    kernel = _KERNEL
+    if weight.strides[2] < 0:
+        weight, kernel = weight[:, :, ::-1, ::-1], kernel[:, ::-1]
+    swapped = weight.strides[0] < weight.strides[1]
+    return weight.swapaxes(0, 1) if swapped else weight, kernel.astype(weight.dtype, order="C"), swapped
+
+
+def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:
+    outputs = len(weight)
+    stored, kernel, swapped = _as_stored(weight)
+    filters = scratch("weight", (16, *stored.shape[:2]), x)
+    np.matmul(kernel, stored.reshape(-1, 9).T, out=filters.reshape(16, -1))
+    result = _RESULT.astype(x.dtype)
+    for data, part, down, across in _blocks(x, y, window):
+        product = scratch("product", (16, data.shape[1], outputs), x)
+        np.matmul(data, filters if swapped else filters.mT, out=product)
+        if bias is not None:
+            product[5] += bias.reshape(-1)  # the one term that all four results include
+        half = scratch("half", (2, 4 * product[0].size), x)
+        np.matmul(result, product.reshape(4, -1), out=half)
+        block = scratch("padded", (down, 2, across, 2, len(part) * outputs), x)
+        np.matmul(result, half.reshape(2, 4, down, across, -1).transpose(2, 0, 3, 1, 4), out=block)
+        windows.embed(block.reshape(2 * down, 2 * across, -1, outputs).transpose(2, 3, 0, 1), [0, 0], part)
+
+
+def accumulate(x: Array, y: Array, grad_weight: Array, scale: float, window: Window) -> None:
+    shape = (16, *grad_weight.shape[:2])
+    total = scratch("weight", shape, x)
+    for i, (data, part, down, across) in enumerate(_blocks(x, y, window)):
+        grad = _transform(_planes_last(part, [0, 0], 2 * down, 2 * across), _RESULT.T, "product")
+        if i == 0:
+            np.matmul(grad.mT, data, out=total)
+        else:
+            for term in range(16):
+                total[term] += np.matmul(grad[term].T, data[term], out=scratch("half", shape[1:], x))
+    taps = scratch("half", (total[0].size, 9), x)
+    np.matmul(total.reshape(16, -1).T, scale * _KERNEL.astype(x.dtype), out=taps)
+    grad_weight += taps.reshape(grad_weight.shape)

@@ -1,0 +1,43 @@
+-- nn.PixelShuffle(upscaleFactor)
+-- Interleaves each group of `upscaleFactor^2` planes into one plane that is `upscaleFactor` times as high and wide.
+
+local torch = require 'torch'
+local nn = require 'nn'
+local expect = require 'nn.expect'
+local planes = require 'nn.planes'
+local resizing = require 'nn.resizing'
+
+local PixelShuffle, parent = torch.class('nn.PixelShuffle', 'nn.Module')
+
+function PixelShuffle:__init(upscaleFactor)
+   parent.__init(self)
+   self.upscaleFactor = resizing.factor(self, upscaleFactor, 'upscaleFactor')
+   self.upscaleFactorSquared = upscaleFactor ^ 2
+end
+
+local function outputSizes(layer, input)
+   local sizes, factor = planes.input(layer, input, 2), layer.upscaleFactor
+   local last = #sizes
+   if sizes[last - 2] % factor ^ 2 ~= 0 then
+      expect.fail(layer, 'size mismatch: the input is %s, but its planes must come in groups of %d', planes.text(sizes),
+         factor ^ 2)
+   end
+   sizes[last - 2], sizes[last - 1], sizes[last] = sizes[last - 2] / factor ^ 2, sizes[last - 1] * factor,
+      sizes[last] * factor
+   return sizes
+end
+
+resizing.define(PixelShuffle, outputSizes, function(layer, source, result, backward)
+   local factor, small, large = layer.upscaleFactor, source:contiguous(), result
+   if backward then small, large = large, small end
+   local height, width = small:size(small:dim() - 1), small:size(small:dim())
+   small = small:view(-1, factor, factor, height, width):permute(1, 4, 2, 5, 3)
+   large = large:view(-1, height, factor, width, factor)
+   if backward then small, large = large, small end
+   -- One copy would move `factor` elements at a time, which is slow.
+   for column = 1, factor do large:select(5, column):copy(small:select(5, column)) end
+end)
+
+function PixelShuffle:clearState()
+   return parent.clearState(nn.utils.clear(self, '_intermediateShape', '_outShape', '_shuffleIn', '_shuffleOut'))
+end

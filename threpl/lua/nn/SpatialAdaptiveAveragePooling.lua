@@ -1,0 +1,20 @@
+-- nn.SpatialAdaptiveAveragePooling(W, H)
+-- Means over windows that are chosen to make each output plane `H x W`, whatever the input's size.
+
+local torch = require 'torch'
+local planes = require 'nn.planes'
+local resizing = require 'nn.resizing'
+local kernels = require('threpl.call').service('kernels.rescaling')
+
+local SpatialAdaptiveAveragePooling, parent = torch.class('nn.SpatialAdaptiveAveragePooling', 'nn.Module')
+
+function SpatialAdaptiveAveragePooling:__init(W, H)
+   parent.__init(self)
+   self.W, self.H = planes.whole(self, W, 'W', 1), planes.whole(self, H, 'H', 1)
+end
+
+resizing.define(SpatialAdaptiveAveragePooling,
+   function(layer, input) return resizing.to(layer, input, layer.H, layer.W) end,
+   function(_, source, result, backward) kernels.rescale(source, result, 'average', backward) end)
+
+SpatialAdaptiveAveragePooling.empty = require('nn.pooling').empty

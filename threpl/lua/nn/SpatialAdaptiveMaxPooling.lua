@@ -1,0 +1,27 @@
+-- nn.SpatialAdaptiveMaxPooling(W, H)
+-- Maxima over windows that are chosen to make each output plane `H x W`, whatever the input's size.
+
+local torch = require 'torch'
+local planes = require 'nn.planes'
+local resizing = require 'nn.resizing'
+local kernels = require('threpl.call').service('kernels.uneven_pooling')
+
+local SpatialAdaptiveMaxPooling, parent = torch.class('nn.SpatialAdaptiveMaxPooling', 'nn.Module')
+
+function SpatialAdaptiveMaxPooling:__init(W, H)
+   parent.__init(self)
+   self.W, self.H = planes.whole(self, W, 'W', 1), planes.whole(self, H, 'H', 1)
+end
+
+local function outputSizes(layer, input)
+   return resizing.to(layer, input, layer.H, layer.W)
+end
+
+function SpatialAdaptiveMaxPooling:updateOutput(input)
+   local sizes = outputSizes(self, input)
+   local source, result = planes.prepare(input, self.output, sizes)
+   kernels.adaptive(source, result, planes.indices(self):resize(unpack(sizes)))
+   return result
+end
+
+require('nn.pooling').routed(SpatialAdaptiveMaxPooling, require('nn.windows').spatial, outputSizes)

@@ -1,0 +1,25 @@
+-- nn.SpatialConvolution(nInputPlane, nOutputPlane, kW, kH, [dW], [dH], [padW], [padH])
+-- A 2-D convolution of `[batch x] planes x height x width` data. `padH` defaults to `padW`.
+
+local torch = require 'torch'
+local convolution = require 'nn.convolution'
+local space = require('nn.windows').spatial
+
+local SpatialConvolution, parent = torch.class('nn.SpatialConvolution', 'nn.Module')
+
+function SpatialConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
+   parent.__init(self)
+   convolution.store(self, space, nInputPlane, nOutputPlane, kW, kH, dW, dH)
+   space:store(self, 'pad', padW or 0, padW, padH)
+   convolution.create(self, space, nOutputPlane, nInputPlane)
+end
+
+local function upgrade(layer)
+   convolution.upgradePadding(layer)
+   for _, name in ipairs {'weight', 'gradWeight'} do
+      local x = layer[name]
+      if x and x:dim() == 2 then layer[name] = x:view(x:size(1), -1, layer.kH, layer.kW) end
+   end
+end
+
+convolution.define(SpatialConvolution, {space = space, upgrade = upgrade})

@@ -1,0 +1,38 @@
+-- nn.SpatialCrossMapLRN(size, [alpha = 1e-4], [beta = 0.75], [k = 1])
+-- Divides each cell by (k + alpha * m) ^ beta, where m is its mean square over `size` neighbouring planes.
+
+local torch = require 'torch'
+local nn = require 'nn'
+local expect = require 'nn.expect'
+local planes = require 'nn.planes'
+local kernels = require('threpl.call').service('kernels.response_norm')
+
+local SpatialCrossMapLRN, parent = torch.class('nn.SpatialCrossMapLRN', 'nn.Module')
+
+function SpatialCrossMapLRN:__init(size, alpha, beta, k)
+   parent.__init(self)
+   self.size, self.k = planes.whole(self, size, 'size', 1), expect.number(self, k or 1, 'k')
+   self.alpha, self.beta = expect.number(self, alpha or 1e-4, 'alpha'), expect.number(self, beta or 0.75, 'beta')
+end
+
+function SpatialCrossMapLRN:updateOutput(input)
+   local source, result = planes.prepare(input, self.output, planes.input(self, input, 2))
+   self.scale = (self.scale or input.new()):resizeAs(source)
+   kernels.forward(source, result, self.scale, self.size, self.alpha, self.beta, self.k)
+   return result
+end
+
+function SpatialCrossMapLRN:updateGradInput(input, gradOutput)
+   if not self.gradInput then return end
+   local sizes = planes.input(self, input, 2)
+   if not self.scale or self.scale:nElement() ~= input:nElement() then
+      expect.fail(self, 'call forward on this input of %s first', planes.text(sizes))
+   end
+   local source, result = planes.prepare(planes.gradient(self, gradOutput, sizes), self.gradInput, sizes)
+   kernels.backward(input, source, result, self.scale:viewAs(input), self.size, self.alpha, self.beta)
+   return result
+end
+
+function SpatialCrossMapLRN:clearState()
+   return parent.clearState(nn.utils.clear(self, 'scale', 'paddedRatio', 'accumRatio'))
+end

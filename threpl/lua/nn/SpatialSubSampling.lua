@@ -1,0 +1,9 @@
+-- nn.SpatialSubSampling(nInputPlane, kW, kH, [dW], [dH])
+-- Sums each window, and applies a learnt weight and bias for each plane.
+
+local torch = require 'torch'
+local windows = require 'nn.windows'
+
+local SpatialSubSampling = torch.class('nn.SpatialSubSampling', 'nn.Module')
+
+require('nn.subsampling').define(SpatialSubSampling, windows.spatial, 'nInputPlane')

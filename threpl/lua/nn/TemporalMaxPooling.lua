@@ -1,0 +1,14 @@
+-- nn.TemporalMaxPooling(kW, [dW])
+-- The maximum of each feature over each run of `kW` frames. The stride defaults to `kW`.
+
+local torch = require 'torch'
+local space = require('nn.windows').temporal
+
+local TemporalMaxPooling, parent = torch.class('nn.TemporalMaxPooling', 'nn.Module')
+
+function TemporalMaxPooling:__init(kW, dW)
+   parent.__init(self)
+   space:store(self, 'd', 'k', space:store(self, 'k', nil, kW, dW))
+end
+
+require('nn.pooling').maximum(TemporalMaxPooling, space)

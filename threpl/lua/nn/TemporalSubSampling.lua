@@ -1,0 +1,9 @@
+-- nn.TemporalSubSampling(inputFrameSize, kW, [dW])
+-- Sums each run of frames, and applies a learnt weight and bias for each feature.
+
+local torch = require 'torch'
+local windows = require 'nn.windows'
+
+local TemporalSubSampling = torch.class('nn.TemporalSubSampling', 'nn.Module')
+
+require('nn.subsampling').define(TemporalSubSampling, windows.temporal, 'inputFrameSize')

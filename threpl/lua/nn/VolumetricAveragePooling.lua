@@ -1,0 +1,16 @@
+-- nn.VolumetricAveragePooling(kT, kW, kH, [dT], [dW], [dH])
+-- The mean of each 3-D window. The stride defaults to the kernel.
+
+local torch = require 'torch'
+local pooling = require 'nn.pooling'
+local space = require('nn.windows').volumetric
+
+local VolumetricAveragePooling, parent = torch.class('nn.VolumetricAveragePooling', 'nn.Module')
+
+function VolumetricAveragePooling:__init(...)
+   parent.__init(self)
+   space:store(self, 'd', 'k', space:store(self, 'k', nil, ...))
+end
+
+pooling.average(VolumetricAveragePooling, space)
+pooling.described(VolumetricAveragePooling, space)

@@ -1,0 +1,9 @@
+-- nn.VolumetricMaxUnpooling(pooling)
+-- Puts each value where an nn.VolumetricMaxPooling last found its maximum, and zeros elsewhere.
+
+local torch = require 'torch'
+local windows = require 'nn.windows'
+
+local VolumetricMaxUnpooling = torch.class('nn.VolumetricMaxUnpooling', 'nn.Module')
+
+require('nn.unpooling').define(VolumetricMaxUnpooling, windows.volumetric, 'nn.VolumetricMaxPooling')

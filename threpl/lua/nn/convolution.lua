@@ -1,0 +1,169 @@
+-- The methods of convolution layers. `kernels/convolution` has the arithmetic.
+--
+-- A full convolution is the transpose of an ordinary one, so it runs the same kernels with its
+-- input and output exchanged.
+
+local torch = require 'torch'
+local nn = require 'nn'
+local expect = require 'nn.expect'
+local parameters = require 'nn.parameters'
+local planes = require 'nn.planes'
+local windows = require 'nn.windows'
+local kernels = require('threpl.call').service('kernels.convolution')
+
+local convolution = {}
+
+local function field(layer, name)
+   return expect.like(layer, layer[name], layer.output, name)
+end
+
+--- The rule for the size of a full convolution's output. A `target` tensor overrides `adj`.
+local function growing(layer, space, target)
+   if target and expect.tensor(layer, target, 'second input'):dim() < space.rank then
+      expect.fail(layer, 'the second input needs at least %d dimensions, but is %s', space.rank, expect.shape(target))
+   end
+   return function(size, reach, stride, pad, axis)
+      local extra = target and (target:size(target:dim() - space.rank + axis) + 2 * pad - reach) % stride
+      local name = 'adj' .. space.axes[axis]
+      return (size - 1) * stride + reach - 2 * pad + (extra or planes.whole(layer, layer[name] or 0, name, 0))
+   end
+end
+
+--- Gives a class the three passes. `kind` has the `space`, and may have:
+---   full                    whether it is a full convolution
+---   upgrade(layer)          fills in what an older file lacks
+---   dense(layer, tensor)    the weight or its gradient, as `planes x planes x kernel`
+---   collect(layer, dense)   adds what was accumulated in `dense` to gradWeight, if it is not a view of it
+function convolution.passes(class, kind)
+   local space, full = kind.space, kind.full
+   local dense = kind.dense or function(_, weight) return weight end
+   local apply, reverse = 'forward', 'transposed'
+   if full then apply, reverse = reverse, apply end
+
+   -- The weight decides the numbers of planes, since scripts prune layers by replacing it.
+   local function measure(layer, input, weight)
+      local target
+      if full and torch.type(input) == 'table' then input, target = expect.list(layer, input, 2)[1], input[2] end
+      local sizes, kernel, taps = planes.input(layer, input, space.rank), space:kernel(layer)
+      local outputs, inputs = weight:size(1), weight:nElement() / weight:size(1) / taps
+      if inputs % 1 ~= 0 then
+         expect.fail(layer, 'size mismatch: a %s weight cannot hold %s kernels', expect.shape(weight),
+            planes.text(kernel))
+      end
+      if full then inputs, outputs = outputs, inputs end
+      local dim = space:planeDim(sizes)
+      planes.count(layer, sizes, dim, inputs)
+      local result, geometry = space:slide(layer, sizes, full and growing(layer, space, target) or windows.fitting)
+      result[dim] = outputs
+      return input, sizes, result, geometry, outputs
+   end
+
+   local function denseField(layer, name)
+      if kind.upgrade then kind.upgrade(layer) end
+      return dense(layer, field(layer, name), name)
+   end
+
+   local function inKernelOrder(input, output)
+      if full then input, output = output, input end
+      return space:view(input), space:view(output)
+   end
+
+   function class:updateOutput(input)
+      local weight = denseField(self, 'weight')
+      local x, _, sizes, geometry, outputs = measure(self, input, weight)
+      local bias = planes.vector(self, 'bias', outputs)
+      local wide, narrow = inKernelOrder(planes.prepare(x, self.output, sizes))
+      kernels[apply](wide, narrow, weight, bias, unpack(geometry))
+      return self.output
+   end
+
+   function class:updateGradInput(input, gradOutput)
+      if not self.gradInput then return end
+      local weight = denseField(self, 'weight')
+      local x, inputSizes, sizes, geometry = measure(self, input, weight)
+      local gradInput = torch.isTensor(self.gradInput) and self.gradInput or self.gradInput[1] or x.new()
+      gradOutput = planes.prepare(planes.gradient(self, gradOutput, sizes), gradInput, inputSizes)
+      local wide, narrow = inKernelOrder(gradInput, gradOutput)
+      kernels[reverse](wide, narrow, weight, nil, unpack(geometry))
+      self.gradInput = rawequal(x, input) and gradInput or {gradInput, input[2].new(input[2]:size()):zero()}
+      return self.gradInput
+   end
+
+   function class:accGradParameters(input, gradOutput, scale)
+      local gradWeight = denseField(self, 'gradWeight')
+      local x, _, sizes, geometry, outputs = measure(self, input, gradWeight)
+      local wide, narrow = inKernelOrder(x, planes.gradient(self, gradOutput, sizes))
+      local gradBias = self.bias and planes.vector(self, 'gradBias', outputs)
+      kernels.accumulate(wide, narrow, gradWeight, gradBias, full, scale or 1, unpack(geometry))
+      if kind.collect then kind.collect(self, gradWeight) end
+   end
+end
+
+--- Creates and draws the parameters of a layer whose kernel is set. `...` are the weight's leading sizes.
+function convolution.create(layer, space, ...)
+   local sizes = {...}
+   for _, size in ipairs((space:kernel(layer))) do sizes[#sizes + 1] = size end
+   parameters.create(layer, 'weight', unpack(sizes))
+   parameters.create(layer, 'bias', layer.nOutputPlane)
+   layer:reset()
+end
+
+--- Stores the numbers of planes, the kernel and the stride, and returns the remaining arguments.
+function convolution.store(layer, space, nInputPlane, nOutputPlane, ...)
+   planes.whole(layer, nInputPlane, 'nInputPlane', 1)
+   planes.whole(layer, nOutputPlane, 'nOutputPlane', 1)
+   layer.nInputPlane, layer.nOutputPlane = nInputPlane, nOutputPlane
+   return space:store(layer, 'd', 1, space:store(layer, 'k', nil, ...))
+end
+
+--- The constructor of a full convolution, after that of nn.Module.
+function convolution.createFull(layer, space, ...)
+   space:store(layer, 'adj', 0, space:store(layer, 'pad', 0, convolution.store(layer, space, ...)))
+   for _, letter in ipairs(space.arguments) do
+      if layer['adj' .. letter] > layer['d' .. letter] - 1 then
+         expect.fail(layer, 'adj%s must be smaller than d%s', letter, letter)
+      end
+   end
+   -- Torch7 needs these buffers in a saved layer.
+   layer.ones, layer.finput, layer.fgradInput = torch.Tensor(), torch.Tensor(), torch.Tensor()
+   convolution.create(layer, space, layer.nInputPlane, layer.nOutputPlane)
+end
+
+--- Spatial layers once had a single `padding`, and before that none.
+function convolution.upgradePadding(layer)
+   layer.padW, layer.padH = layer.padding or layer.padW or 0, layer.padding or layer.padH or 0
+   layer.padding = nil
+end
+
+function convolution.describe(layer, space, showsBias)
+   local strided = space:differs(layer, 'd', 1) or space:differs(layer, 'pad', 0)
+   return string.format('%s(%d -> %d, %s%s%s%s%s)%s', torch.type(layer), layer.nInputPlane, layer.nOutputPlane,
+      space:text(layer, 'k'), strided and space:text(layer, 'd') or '', space:textUnlessZero(layer, 'pad'),
+      space:textUnlessZero(layer, 'adj'), space:textUnlessZero(layer, 'dilation'),
+      showsBias and not layer.bias and ' without bias' or '')
+end
+
+--- Gives a spatial or volumetric convolution everything but its constructor.
+function convolution.define(class, kind)
+   local space = kind.space
+   convolution.passes(class, kind)
+
+   function class:reset(stdv)
+      return parameters.draw(self, stdv, self.nInputPlane * select(2, space:kernel(self)))
+   end
+
+   function class:noBias()
+      self.bias, self.gradBias = nil, nil
+      return self
+   end
+
+   function class:clearState()
+      return nn.Module.clearState(nn.utils.clear(self, 'finput', 'fgradInput', '_input', '_gradOutput'))
+   end
+
+   function class:__tostring__()
+      return convolution.describe(self, space, space == windows.spatial)
+   end
+end
+
+return convolution
