@@ -32,6 +32,8 @@ local function classify(value)
    return kind, value
 end
 
+call.classify = classify
+
 local function receive(tag, payload)
    if tag == VALUE then return payload end
    if tag == TENSOR then return handles.tensor(payload) end

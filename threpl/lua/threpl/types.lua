@@ -8,14 +8,16 @@ local types = {
    Tensor = {}, Storage = {},
    -- What an argument of each class is called in a signature, by class table.
    kinds = {},
+   -- 'Tensor' or 'Storage', by class table.
+   families = {},
    -- The code of each tensor type, by its full name.
    codes = {},
 }
 
 for code, name in ipairs(types.names) do
    for _, family in ipairs {'Tensor', 'Storage'} do
-      types[family][code] = {}
-      types.kinds[types[family][code]] = name .. family
+      local class = {}
+      types[family][code], types.kinds[class], types.families[class] = class, name .. family, family
    end
    types.codes['torch.' .. name .. 'Tensor'] = code
 end

@@ -46,6 +46,10 @@ function classes.defer(namespace, prefix, list)
    })
 end
 
+function classes.all()
+   return pairs(byName)
+end
+
 function classes.register(name, class)
    byName[name], names[class] = class, name
 end

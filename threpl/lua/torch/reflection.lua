@@ -74,7 +74,7 @@ function torch.pointer(object)
       error('Torch object, table, thread, cdata or function expected, got ' .. kind)
    elseif kind == 'cdata' then
       return tonumber(require('ffi').cast('intptr_t', object))
-   elseif kind == 'userdata' and (types.kinds[classes.classOf(object) or false] or ''):find('Storage') then
+   elseif kind == 'userdata' and types.families[classes.classOf(object)] == 'Storage' then
       -- Each call of x:storage() makes a new handle.
       if not jit then return call.service('runtime').storage_identity(object) end
       object = require('threpl.records').bySlot[object._slot]

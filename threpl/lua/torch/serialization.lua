@@ -1,0 +1,174 @@
+-- Objects in files: `readObject`, `writeObject`, `torch.save`, `torch.load` and their kin.
+
+local torch = package.loaded.torch
+local call = require 'threpl.call'
+local classes = require 'torch.classes'
+local objects = require 'threpl.objects'
+local types = require 'threpl.types'
+
+local files, service = call.service('files'), call.service('objects')
+local File = classes.find('torch.File')
+
+local states = setmetatable({}, {__mode = 'k'})
+
+--- What an open file remembers about the objects that have gone through it.
+local function stateOf(file)
+   if not states[file] then
+      local builder = require('torch.marshalling').builder(files.flag(file, 'name'))
+      service.prepare(file, builder)
+      states[file] = {builder = builder, referenced = true, seen = {ids = {}, count = 0, upvalues = {}}}
+   end
+   return states[file]
+end
+
+local close = File.close
+function File:close()
+   close(self)
+   states[self] = nil
+   return self
+end
+
+function File:referenced(referenced)
+   stateOf(self).referenced = referenced and true or false
+   service.set_referenced(self, referenced)
+   return self
+end
+
+function File:isReferenced()
+   return not states[self] or states[self].referenced
+end
+
+function File.isWritableObject(_, value)
+   return require('torch.marshalling').tag(value)
+end
+
+local function ownMethod(object, name)
+   return require('torch.marshalling').method(classes.classOf(object), name)
+end
+
+function File:readObject()
+   local builder = stateOf(self).builder
+   local job, value, version = service.read(self)
+   while job do
+      ownMethod(value, 'read')(value, self, version)
+      builder.finish(value)
+      job, value, version = service.resume(job)
+   end
+   return value
+end
+
+function File:writeObject(value, debugName, hook)
+   local state, newSource = stateOf(self), require('torch.marshalling').source
+   state.source = state.source or newSource(state.seen)
+   local source = hook and newSource(state.seen, hook) or state.source
+   local job, object = service.write(self, source, {value}, debugName)
+   while job do
+      ownMethod(object, 'write')(object, self)
+      job, object = service.resume(job)
+   end
+end
+
+local function writePayload(x, file)
+   stateOf(file)
+   service.write_payload(file, x)
+end
+
+local function readPayload(x, file)
+   stateOf(file)
+   local read = service.read_payload(file, x)
+   if torch.isTensor(x) then x:set(read) else x:resize(read:size()):copy(read) end
+end
+
+for code = 1, #types.names do
+   for _, class in ipairs {types.Tensor[code], types.Storage[code]} do
+      class.write, class.read = writePayload, readPayload
+   end
+end
+
+local function checkOptions(mode, allowed, referenced)
+   if mode ~= nil and not allowed:find('"' .. tostring(mode) .. '"', 1, true) then
+      error(allowed .. ' (or nil) expected for mode')
+   end
+   if referenced ~= nil and type(referenced) ~= 'boolean' then
+      error('true or false (or nil) expected for referenced')
+   end
+end
+
+local function checkName(name)
+   if type(name) ~= 'string' then error('expected the name of a file first, got ' .. torch.type(name)) end
+end
+
+local function write(file, value, mode, referenced)
+   if mode ~= 'ascii' then file:binary() end
+   file:referenced(referenced ~= false):writeObject(value)
+end
+
+--- Reads the one object of a file. Nothing in a file says how long its longs are, so 4 is tried if 8 fails.
+local function read(open, mode, referenced)
+   local failure, furthest
+   for _, longSize in ipairs(mode == 'b32' and {4} or mode == 'b64' and {8} or {8, 4}) do
+      local file = open()
+      file:longSize(longSize):referenced(referenced ~= false)
+      local ok, result = pcall(function()
+         service.detect(file)
+         return file:readObject()
+      end)
+      local reached = not ok and service.progress(file)
+      file:close()
+      if ok then return result end
+      if not furthest or reached and reached > furthest then failure, furthest = result, reached end
+      if not reached then break end
+   end
+   error(failure, 0)
+end
+
+--- Saves a value to a `.t7` file, in 'binary' or 'ascii' mode. The old file stays whole if this fails.
+function torch.save(name, value, mode, referenced)
+   checkName(name)
+   checkOptions(mode, '"binary" or "ascii"', referenced)
+   local file = objects.new(classes.find('torch.DiskFile'), service.save(name))
+   local ok, problem = pcall(write, file, value, mode, referenced)
+   states[file] = nil
+   service.finish_saving(file, ok)
+   if not ok then error(problem, 0) end
+end
+
+--- Loads the value in a `.t7` file, working out its encoding. Loading can run code from the file.
+function torch.load(name, mode, referenced)
+   checkName(name)
+   checkOptions(mode, '"binary", "b32", "b64" or "ascii"', referenced)
+   return read(function() return torch.DiskFile(name, 'r') end, mode, referenced)
+end
+
+--- A value as a string, in the format of torch.save.
+function torch.serialize(value, mode)
+   checkOptions(mode, '"binary" or "ascii"')
+   local file = objects.new(classes.find('torch.MemoryFile'), service.string_writer())
+   write(file, value, mode)
+   local text = service.written(file)
+   file:close()
+   return text
+end
+
+--- The value in a string that torch.serialize made.
+function torch.deserialize(data, mode)
+   checkOptions(mode, '"binary", "b32", "b64" or "ascii"')
+   return read(function() return objects.new(classes.find('torch.MemoryFile'), service.string_reader(data)) end, mode)
+end
+
+--- A value as a CharStorage, in the format of torch.save.
+function torch.serializeToStorage(value, mode)
+   checkOptions(mode, '"binary" or "ascii"')
+   local file = torch.MemoryFile()
+   write(file, value, mode)
+   local storage = file:storage()
+   file:close()
+   return storage:resize(storage:size() - 1)
+end
+
+--- The value in a CharStorage that torch.serializeToStorage made.
+torch.deserializeFromStorage = torch.deserialize
+--- Another name for torch.save.
+torch.saveobj = torch.save
+--- Another name for torch.load.
+torch.loadobj = torch.load

@@ -1,0 +1,220 @@
+"""Torch7's File classes: typed reading and writing on disk, in memory and through pipes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from threpl.bridge.context import Context
+from threpl.bridge.services import Refusal
+from threpl.core.dtypes import BY_NAME, CHAR, Array, DType, Number
+from threpl.core.storage import Storage
+from threpl.formats.storage_file import StorageFile
+from threpl.formats.stream import ShortRead, Stream
+
+
+class File:
+    def __init__(self, stream: Stream, mode: str) -> None:
+        self._stream = stream
+        self.readable, self.writable = "r" in mode, "w" in mode
+        self.open = self.buffered = True
+        self.quiet = self.has_error = False
+        self.process: Any = None
+        self.objects: Any = None  # the state of readObject and writeObject
+
+    def stream(self, action: str = "") -> Stream:
+        if not self.open:
+            raise Refusal("attempt to use a closed file")
+        if action == "read" and not self.readable:
+            raise Refusal("attempt to read in a write-only file")
+        if action == "write" and not self.writable:
+            raise Refusal("attempt to write in a read-only file")
+        return self._stream
+
+    def fail(self, message: str) -> None:
+        self.has_error = True
+        if not self.quiet:
+            raise Refusal(f"{message} (in {self._stream.name})")
+
+    def flush(self) -> None:
+        if self.open and self.writable:
+            self._stream.file.flush()
+
+    def close(self) -> None:
+        stream = self.stream()
+        self.open, self.objects = False, None
+        try:
+            if stream.file is not None:
+                stream.file.close()
+        finally:
+            if self.process:
+                self.process.wait()
+
+    def __del__(self) -> None:
+        with contextlib.suppress(Exception):
+            self.close()
+
+
+def _check_mode(mode: str, allowed: tuple[str, ...] = ("r", "w", "rw")) -> None:
+    if mode not in allowed:
+        raise Refusal(f"file mode should be {' or '.join(map(repr, allowed))}, not {mode!r}")
+
+
+def cannot_open(name: str, mode: str, error: OSError | ValueError) -> Refusal:
+    return Refusal(f"cannot open <{name}> in mode {mode}: {getattr(error, 'strerror', error)}")
+
+
+def DiskFile(context: Context, name: str, mode: str = "r", quiet: bool = False) -> File | None:
+    _check_mode(mode)
+    try:
+        how = {"r": "rb", "w": "wb", "rw": "r+b" if os.path.exists(name) else "w+b"}[mode]
+        file = File(Stream(open(name, how), name), mode)  # noqa: SIM115
+    except (OSError, ValueError) as error:
+        if quiet:
+            return None
+        raise cannot_open(name, mode, error) from None
+    file.quiet = quiet
+    context.open_files.add(file)
+    return file
+
+
+def MemoryFile(first: Storage | str = "rw", mode: str = "rw") -> File:
+    storage, mode = (first, mode) if isinstance(first, Storage) else (Storage.zeros(CHAR, 1), first)
+    if storage.dtype is not CHAR:
+        raise Refusal(f"expected a CharStorage, got a {storage.dtype}Storage")
+    _check_mode(mode)
+    return File(Stream(StorageFile(storage), "a MemoryFile"), mode)
+
+
+def PipeFile(context: Context, command: str, mode: str = "r", quiet: bool = False) -> File:
+    import subprocess
+
+    _check_mode(mode, ("r", "w"))
+    pipe: dict[str, Any] = {"stdout" if mode == "r" else "stdin": subprocess.PIPE}
+    process = subprocess.Popen(command, shell=True, **pipe)
+    file = File(Stream(process.stdout or process.stdin, command), mode)
+    file.process, file.quiet = process, quiet
+    context.open_files.add(file)
+    return file
+
+
+def flag(file: File, name: str) -> object:
+    return getattr(file if hasattr(file, name) else file._stream, name)
+
+
+def set_flag(file: File, name: str, value: bool) -> None:
+    setattr(file if hasattr(file, name) else file.stream(), name, value)
+
+
+def set_byte_order(file: File, order: str) -> None:
+    file.stream().set_layout(order, file.stream().long_size)
+
+
+def is_little_endian() -> bool:
+    return sys.byteorder == "little"
+
+
+def longSize(file: File, size: int) -> None:
+    if size not in (0, 4, 8):
+        raise Refusal(f"Invalid long size specified: {size} is not 0, 4 or 8")
+    file.stream().set_layout(file.stream().byte_order, size or 8)
+
+
+def synchronize(file: File) -> None:
+    file.stream()
+    file.flush()
+
+
+def close(file: File) -> None:
+    file.close()
+
+
+def storage(file: File) -> Storage:
+    memory = file.stream().file
+    if not isinstance(memory, StorageFile):
+        raise Refusal("only a MemoryFile has a storage")
+    return memory.trimmed()
+
+
+def position(file: File) -> int:
+    return file.stream().tell() + 1
+
+
+def seek(file: File, place: int, from_end: bool = False) -> None:
+    if place < 1:
+        raise Refusal("position has to be greater than 0!")
+    try:
+        file.stream().seek(place - 1, 2 * from_end)
+    except OSError:
+        file.fail("unable to seek at end of file" if from_end else f"unable to seek to position {place}")
+
+
+def _storage_of(dtype: DType, value: Storage) -> Storage:
+    if value.dtype is not dtype:
+        raise Refusal(f"number, or {dtype}Storage expected, got a {value.dtype}Storage")
+    return value
+
+
+def _read_array(file: File, dtype: DType, count: int) -> Array:
+    try:
+        return file.stream("read").read_array(dtype, count)
+    except ShortRead as short:
+        file.fail(str(short))
+        return short.values
+
+
+def read(file: File, type_name: str, wanted: int | Storage | None) -> Number | Storage:
+    """One number; a new storage of that many; or into a storage, giving the count."""
+    dtype = BY_NAME[type_name]
+    if isinstance(wanted, int):
+        return Storage(_read_array(file, dtype, wanted))
+    if wanted is not None:
+        values = _read_array(file, dtype, len(_storage_of(dtype, wanted)))
+        wanted.data[: len(values)] = values
+        return len(values)
+    try:
+        return file.stream("read").read(dtype)
+    except ShortRead as short:
+        file.fail(str(short))
+        return 0
+
+
+@contextlib.contextmanager
+def _writing(file: File) -> Iterator[Stream]:
+    try:
+        yield file.stream("write")
+        if not file.buffered:
+            file.flush()
+    except OSError as error:
+        file.fail(f"write error: {error.strerror}")
+
+
+def write(file: File, type_name: str, value: float | Storage) -> tuple[int, ...]:
+    dtype = BY_NAME[type_name]
+    with _writing(file) as stream:
+        if not isinstance(value, Storage):
+            stream.write_bytes(stream.encode(dtype, dtype.cast(value)))
+            return ()
+        stream.write_array(dtype, _storage_of(dtype, value).data)
+        return (len(value),)
+    return (0,)
+
+
+def readString(file: File, how: str) -> bytes:
+    if how[:2] not in ("*a", "*l"):
+        raise Refusal("format must be '*a' or '*l'")
+    stream = file.stream("read")
+    text = stream.read_line() if how[1] == "l" else stream.read_bytes(2**62)
+    if not text:
+        file.fail("read error: read 0 blocks instead of 1")
+    return text.removesuffix(b"\n") if how[1] == "l" else text
+
+
+def writeString(file: File, text: bytes) -> int:
+    with _writing(file) as stream:
+        stream.write_bytes(text)
+        return len(text)
+    return 0

@@ -1,0 +1,172 @@
+"""Lua's values to and from `.t7`. `lua/torch/serialization.lua` drives this.
+
+A class's own `read` or `write` method is never called from here. The job pauses, and Lua calls
+the method and resumes it, so that nested models do not pile up C frames.
+"""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Generator, Iterable
+from typing import Any
+
+from threpl.bridge.context import Context
+from threpl.bridge.services.files import File, cannot_open
+from threpl.bridge.values import LuaTable, Values, encode
+from threpl.core.storage import Storage
+from threpl.core.tensor import Tensor
+from threpl.formats import t7
+from threpl.formats.atomic import Replacement
+from threpl.formats.stream import Stream
+from threpl.formats.t7.reader import Reader, detect_encoding
+from threpl.formats.t7.writer import Node, Writer, path_text
+
+_CHUNK = 2000  # values that fit on Lua's stack at once; even, to keep pairs together
+
+
+class LuaBuilder:
+    def __init__(self, values: Values, hooks: LuaTable) -> None:
+        self.tensor = values.to_lua
+        self.table, self._fill, self.instance = hooks[b"table"], hooks[b"fill"], hooks[b"instance"]
+        self.set_fields, self.function = hooks[b"setFields"], hooks[b"compile"]
+        self.set_upvalues = hooks[b"setUpvalues"]
+
+    def fill(self, table: Any, items: list[Any]) -> None:
+        for start in range(0, len(items), _CHUNK):
+            self._fill(table, *items[start : start + _CHUNK])
+
+
+class LuaSource:
+    def __init__(self, values: Values, hooks: LuaTable) -> None:
+        self._values = values
+        self._describe, self._items, self._more = hooks[b"describe"], hooks[b"items"], hooks[b"more"]
+        self._fields, self._warn, self.code = hooks[b"fields"], hooks[b"warn"], hooks[b"code"]
+
+    def describe(self, value: Any) -> Node:
+        tag, identity, content, name, version = self._describe(value)
+        if version is None:  # a tensor or a storage, as its kind and its token
+            return Node(tag, identity, self._values.from_token(name.decode(), content))
+        return Node(tag, identity, content, name, version)
+
+    def _collect(self, count: int, *first: Any) -> list[Any]:
+        items = list(first)
+        while len(items) < count:
+            items += self._more(len(items) + 1)
+        return [-0.0 if item is None else item for item in items[:count]]
+
+    def items(self, table: Any) -> list[Any]:
+        return self._collect(*self._items(table))
+
+    def fields(self, instance: Any, path: Iterable[Any]) -> list[Any] | None:
+        fields, has_skipped = self._fields(instance)
+        if has_skipped:
+            self._warn(instance, encode(path_text(path)))
+        return None if fields is None else self.items(fields)
+
+
+class Objects:
+    """What a file remembers between calls of readObject and writeObject."""
+
+    def __init__(self, stream: Stream, builder: LuaBuilder) -> None:
+        self.reader = Reader(stream, builder)
+        self.writer = Writer(stream)
+
+
+class Job:
+    def __init__(self, steps: Generator[t7.Custom, None, Any]) -> None:
+        self.steps = steps
+
+
+def prepare(context: Context, file: File, hooks: LuaTable) -> None:
+    file.objects = Objects(file.stream(), LuaBuilder(context.values, hooks))
+
+
+def _objects(file: File, action: str = "") -> Objects:
+    file.stream(action)
+    return file.objects
+
+
+def set_referenced(file: File, referenced: bool) -> None:
+    objects = _objects(file)
+    objects.reader.referenced = objects.writer.referenced = referenced
+
+
+def resume(job: Job) -> tuple[Any, ...]:
+    """Either nil and the finished value; or the paused job, an object whose method must run, and its version."""
+    try:
+        return job, *next(job.steps)
+    except StopIteration as finished:
+        return None, finished.value
+
+
+def read(file: File) -> tuple[Any, ...]:
+    return resume(Job(_objects(file, "read").reader.read()))
+
+
+def write(context: Context, file: File, hooks: LuaTable, box: LuaTable, name: bytes | None) -> tuple[Any, ...]:
+    """The value comes inside a table, so that it arrives just as the values within it will."""
+    source = LuaSource(context.values, hooks)
+    value = source.items(box)[1] if len(box) else None
+    return resume(Job(_objects(file, "write").writer.write(value, source, name)))
+
+
+def read_payload(file: File, like: Tensor | Storage) -> Tensor | Storage:
+    reader = _objects(file, "read").reader
+    return reader.tensor(like.dtype) if isinstance(like, Tensor) else reader.storage(like.dtype)
+
+
+def write_payload(file: File, value: Tensor | Storage) -> None:
+    writer = _objects(file, "write").writer
+    if isinstance(value, Tensor):
+        writer.tensor(value)
+    else:
+        writer.storage(value)
+    writer.flush()
+
+
+class SavedFile(File):
+    def __init__(self, context: Context, path: str) -> None:
+        self.replacement = Replacement(path)
+        super().__init__(Stream(self.replacement.file, path), "w")
+        context.at_exit.append(self.replacement.abandon)
+
+
+def save(context: Context, path: str) -> File:
+    try:
+        return SavedFile(context, path)
+    except (OSError, ValueError) as error:
+        raise cannot_open(path, "w", error) from None
+
+
+def finish_saving(context: Context, file: SavedFile, succeeded: bool) -> None:
+    context.at_exit.remove(file.replacement.abandon)
+    file.open, file.objects = False, None
+    try:
+        if succeeded:
+            file.replacement.commit()
+    finally:
+        file.replacement.abandon()
+
+
+def string_writer() -> File:
+    return File(Stream(io.BytesIO(), "a string"), "w")
+
+
+def written(file: File) -> bytes:
+    return file.stream().file.getvalue()
+
+
+def string_reader(data: bytes | Storage) -> File:
+    return File(Stream(None, "the serialized string", data if isinstance(data, bytes) else data.data.tobytes()), "r")
+
+
+def detect(file: File) -> None:
+    detect_encoding(file.stream("read"))
+
+
+def progress(file: File) -> int | None:
+    """How far a failed read got, if another size of long might do better."""
+    stream = file.stream()
+    if not (stream.binary and file.objects.reader.has_read_longs) or stream.remaining() is None:
+        return None
+    return stream.tell()

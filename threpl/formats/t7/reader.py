@@ -1,0 +1,241 @@
+"""Reading `.t7` objects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Generator
+from types import GeneratorType
+from typing import Any, Protocol
+
+from threpl.core.dtypes import BY_NAME, DOUBLE, INT, LONG, DType
+from threpl.core.errors import TensorError, shape_text
+from threpl.core.storage import Storage
+from threpl.core.tensor import MAX_RANK, Tensor
+from threpl.core.torch7 import shapes
+from threpl.formats import t7
+from threpl.formats.stream import ShortRead, Stream
+
+# The classes that the reader builds by itself. A GPU type has the layout of its CPU twin.
+_BUILT_IN = {
+    f"torch.{device}{name}{family}".encode(): (family, BY_NAME[name or "Float"])
+    for device in ("", "Cuda", "Cl")
+    for name in (*BY_NAME, "")
+    for family in ("Tensor", "Storage")
+    if device or name
+}
+_VERSION = re.compile(rb"V (\d+(?:\.\d+)?)")
+
+_SIGNATURES = {
+    b"PK\x03\x04": "a zip archive, such as a PyTorch checkpoint or an .npz file",
+    b"\x80\x02": "a Python pickle, such as a PyTorch checkpoint",
+    b"\x93NUMPY": "a NumPy file",
+    b"\x89HDF": "an HDF5 file",
+    b"\x1f\x8b": "compressed with gzip: unpack it first",
+    b"version https://git-lfs": "a Git LFS pointer: fetch the real file with `git lfs pull`",
+    b"<": "a web page: the download probably failed",
+}
+
+
+class Builder(Protocol):
+    """Makes a language's own values. Strings are bytes, and numbers floats."""
+
+    def table(self) -> Any: ...
+
+    def fill(self, table: Any, items: list[Any]) -> None:
+        """`items` alternates keys and values."""
+
+    def tensor(self, value: Tensor | Storage) -> Any: ...
+
+    def instance(self, name: bytes, version: float) -> tuple[Any, bool]:
+        """A blank instance, or None for an unknown class; and whether it reads its own payload."""
+
+    def set_fields(self, instance: Any, fields: Any) -> bool:
+        """False if `fields` is not a table."""
+
+    def function(self, code: bytes) -> Any: ...
+
+    def set_upvalues(self, function: Any, upvalues: Any, named: bool) -> None: ...
+
+
+def detect_encoding(stream: Stream) -> None:
+    """Both encodings start with a tag from 0 to 8."""
+    head = stream.peek(32)
+    if re.match(rb"[0-8](\s|$)", head):
+        stream.binary = False
+    elif re.match(rb"[\0-\x08](\0\0\0|\0{0,2}$)", head):
+        stream.binary = True
+    else:
+        known = [what for signature, what in _SIGNATURES.items() if head.startswith(signature)]
+        reason = "empty" if not head else known[0] if known else "not a Torch file (unknown object at byte 0)"
+        raise TensorError("read error: {} is {}", stream.name, reason)
+
+
+class Reader:
+    """Ids last as long as the reader, across calls of `read`."""
+
+    def __init__(self, stream: Stream, builder: Builder) -> None:
+        self.stream = stream
+        self.builder = builder
+        self.referenced = True
+        self.has_read_longs = False
+        self._objects: dict[int, Any] = {}
+
+    def read(self) -> Generator[t7.Custom, None, Any]:
+        try:
+            return (yield from t7.run(self._whole(), self._fail))
+        except ShortRead:
+            raise self._ended() from None
+
+    def _fail(self, problem: str) -> TensorError:
+        try:
+            position = f", at byte {self.stream.tell()}"
+        except OSError:  # a pipe
+            position = ""
+        return TensorError("{} (in {}{})", problem, self.stream.name, position)
+
+    def _damaged(self, problem: str) -> TensorError:
+        return self._fail(f"read error: the data is damaged: {problem}")
+
+    def _ended(self) -> TensorError:
+        if not self.stream.binary and self.stream.peek(1):
+            return self._damaged("expected a number")
+        return self._fail("read error: the data is truncated")
+
+    def _length(self, dtype: DType, item_bytes: int) -> int:
+        """A declared length, checked against what is left before anything is allocated for it."""
+        length = self.stream.read(dtype)
+        if length < 0:
+            raise self._damaged(f"a length of {length}")
+        if not self.stream.holds(length * item_bytes):
+            left = self.stream.remaining()
+            raise self._fail(f"read error: the data is truncated or damaged: {length} items cannot fit in {left} bytes")
+        return length
+
+    def _text(self) -> bytes:
+        length = self._length(INT, 1)
+        text = self.stream.read_bytes(length)
+        if len(text) < length:
+            raise self._ended()
+        if length:
+            self.stream.skip_separator()
+        return text
+
+    def _whole(self) -> t7.Job:
+        value = self._start()
+        return (yield value) if type(value) is GeneratorType else value
+
+    def _start(self) -> Any:
+        """The next value if it is simple or already known, else the job that reads it."""
+        read = self.stream.read
+        tag = read(INT)
+        if tag == t7.NUMBER:
+            return read(DOUBLE)
+        if tag == t7.STRING:
+            return self._text()
+        if tag == t7.NIL:
+            return None
+        if tag == t7.BOOLEAN:
+            return read(INT) == 1
+        if tag == t7.OLDEST_FUNCTION:
+            return self._function(None, tag)
+        if not t7.TABLE <= tag <= t7.FUNCTION:
+            raise self._damaged(f"unknown object of type {tag}")
+        number = read(INT)
+        if self.referenced and number in self._objects:
+            value = self._objects[number]
+        elif tag == t7.INSTANCE:
+            value = self._instance(number)
+        else:
+            return self._table(number) if tag == t7.TABLE else self._function(number, tag)
+        # A storage stays in Python, since tensors are built on it.
+        return self.builder.tensor(value) if type(value) is Storage else value
+
+    def _remember(self, number: int | None, value: Any) -> Any:
+        """Before the contents are read, or cycles would break."""
+        if self.referenced and number is not None:
+            self._objects[number] = value
+        return value
+
+    def _table(self, number: int) -> t7.Job:
+        count = self._length(INT, 4)
+        table = self._remember(number, self.builder.table())
+        items = []
+        for _ in range(2 * count):
+            value = self._start()
+            items.append((yield value) if type(value) is GeneratorType else value)
+        if any(type(key) is float and key != key for key in items[0::2]):
+            raise self._damaged("a table key is NaN")
+        self.builder.fill(table, items)
+        return table
+
+    def _function(self, number: int | None, tag: int) -> t7.Job:
+        function = self._remember(number, self.builder.function(self._text()))
+        upvalues = yield self._whole()  # even of unusable code, since later ids may point into them
+        self.builder.set_upvalues(function, upvalues, tag == t7.FUNCTION)
+        return function
+
+    def _class(self) -> tuple[bytes, float]:
+        first = self._text()
+        version = _VERSION.fullmatch(first)
+        return (self._text(), float(version[1])) if version else (first, 0)
+
+    def _instance(self, number: int) -> Any:
+        name, version = self._class()
+        if name not in _BUILT_IN:
+            return self._object(number, name, version)
+        family, dtype = _BUILT_IN[name]
+        return self._remember(
+            number, self.builder.tensor(self.tensor(dtype)) if family == "Tensor" else self.storage(dtype)
+        )
+
+    def _object(self, number: int, name: bytes, version: float) -> t7.Job:
+        instance, reads_itself = self.builder.instance(name, version)
+        shown = name[:200].decode(errors="replace")
+        if instance is None:
+            raise self._fail(f"unknown Torch class <{shown}>: require the package or file that defines it first")
+        self._remember(number, instance)
+        if reads_itself:
+            yield t7.Custom(instance, version)
+        elif not self.builder.set_fields(instance, (yield self._whole())):
+            raise self._damaged(f"the fields of a {shown} are not a table")
+        return instance
+
+    def storage(self, dtype: DType) -> Storage:
+        self.has_read_longs = True
+        count = self._length(LONG, self.stream.least_bytes(dtype, 1))
+        return Storage(self.stream.read_array(dtype, count))
+
+    def _storage_of_tensor(self, dtype: DType) -> Storage | None:
+        tag = self.stream.read(INT)
+        if tag == t7.NIL:
+            return None
+        storage = None
+        if tag == t7.INSTANCE:
+            number = self.stream.read(INT)
+            if self.referenced and number in self._objects:
+                storage = self._objects[number]
+            elif _BUILT_IN.get(self._class()[0]) == ("Storage", dtype):
+                storage = self._remember(number, self.storage(dtype))
+        if type(storage) is not Storage or storage.dtype is not dtype:
+            raise self._damaged(f"a {dtype}Tensor is not followed by a {dtype}Storage")
+        return storage
+
+    def tensor(self, dtype: DType) -> Tensor:
+        self.has_read_longs = True
+        rank = self.stream.read(INT)
+        if not 0 <= rank <= MAX_RANK:
+            raise self._damaged(f"a tensor of {rank} dimensions")
+        *geometry, offset = [self.stream.read(LONG) for _ in range(2 * rank + 1)]
+        sizes, strides = tuple(geometry[:rank]), tuple(geometry[rank:])
+        if not 1 <= offset <= 2**53 or not all(0 <= n <= 2**53 for n in geometry):
+            raise self._damaged(f"a tensor with sizes {list(sizes)}, strides {list(strides)} and offset {offset}")
+        storage = self._storage_of_tensor(dtype)
+        if not rank or 0 in sizes:
+            return shapes.empty(dtype) if storage is None else shapes.empty_on(storage, offset - 1)
+        try:
+            x = None if storage is None else Tensor(storage, offset - 1, sizes, strides)
+        except TensorError:
+            x = None
+        if x is None or x.extent > len(x.storage):
+            raise self._damaged(f"a {shape_text(sizes)} tensor does not fit its storage of {len(storage or ())}")
+        return x

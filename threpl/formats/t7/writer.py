@@ -1,0 +1,176 @@
+"""Writing `.t7` objects."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Hashable, Iterable
+from typing import Any, NamedTuple, Protocol
+
+from threpl.core.dtypes import DOUBLE, INT, LONG
+from threpl.core.errors import TensorError
+from threpl.core.storage import Storage
+from threpl.core.tensor import Tensor
+from threpl.core.torch7 import shapes
+from threpl.formats import t7
+from threpl.formats.stream import Stream
+
+_PIECES_HELD = 4096
+
+
+class Node(NamedTuple):
+    """A value that is more than a number, a string or a boolean."""
+
+    tag: int | None  # None if it cannot be written
+    identity: Hashable
+    content: Any  # a Tensor, a Storage, or the source's own value
+    name: bytes = b""  # an instance's class, or what kind of thing is unwritable
+    version: float = 1
+
+
+class Source(Protocol):
+    """Takes a language's own values apart."""
+
+    def describe(self, value: Any) -> Node: ...
+
+    def items(self, table: Any) -> list[Any]:
+        """Keys and values, alternating."""
+
+    def fields(self, instance: Any, path: Iterable[Any]) -> list[Any] | None:
+        """The same for an instance, or None if it writes its own payload."""
+
+    def code(self, function: Any) -> tuple[bytes, Any]:
+        """The function's code, and the table of its upvalues."""
+
+
+def path_text(path: Iterable[Any]) -> str:
+    """Such as `<?>.model.3`, from the keys that lead to an object."""
+    keys = list(path)[-50:]
+    return ".".join(
+        key.decode(errors="replace") if isinstance(key, bytes) else f"{key:g}" if type(key) in (int, float) else "<?>"
+        for key in keys
+    )
+
+
+class Writer:
+    """Ids last as long as the writer, across calls of `write`."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+        self.referenced = True
+        self._ids: dict[Hashable, int] = {}
+        self._last_id = 0
+        self._pieces: list[bytes] = []
+        self._path: list[Any] = []
+
+    def write(self, value: Any, source: Source, name: bytes | None = None) -> Generator[t7.Custom, None, None]:
+        depth = len(self._path)
+        try:
+            for pause in t7.run(self._each([name, value], source, keys=False), TensorError):
+                self.flush()
+                yield pause
+            self.flush()
+        finally:
+            del self._path[depth:]
+            self._pieces.clear()
+
+    def flush(self) -> None:
+        self.stream.write_bytes(b"".join(self._pieces))
+        self._pieces.clear()
+
+    def _int(self, value: int) -> None:
+        self._pieces.append(self.stream.encode(INT, value))
+
+    def _each(self, items: list[Any], source: Source, keys: bool = True) -> t7.Job:
+        """Write alternating keys and values, or only the values."""
+        pieces, encode = self._pieces, self.stream.encode
+        number, string = encode(INT, t7.NUMBER), encode(INT, t7.STRING)
+        for i in range(not keys, len(items), 1 if keys else 2):
+            value = items[i]
+            kind = type(value)
+            if kind is float or kind is int:
+                pieces.append(number + encode(DOUBLE, value))
+            elif kind is bytes:
+                pieces.append(string + self.stream.encode_text(value))
+            elif kind is bool:
+                pieces.append(encode(INT, t7.BOOLEAN) + encode(INT, int(value)))
+            elif value is None:
+                self._int(t7.NIL)
+            else:
+                self._path.append(items[i - 1] if i % 2 else None)
+                job = self._start(source.describe(value), source)
+                if job is not None:
+                    yield job
+                self._path.pop()
+            if len(pieces) > _PIECES_HELD:
+                self.flush()
+
+    def _is_new(self, tag: int, identity: Hashable) -> bool:
+        """Writes the tag and the id. A repeated object is nothing more."""
+        self._int(tag)
+        if self.referenced and identity in self._ids:
+            self._int(self._ids[identity])
+            return False
+        self._last_id += 1
+        self._int(self._last_id)
+        if self.referenced and identity is not None:
+            self._ids[identity] = self._last_id
+        return True
+
+    def _class(self, name: bytes, version: float = 1) -> None:
+        self._pieces.append(self.stream.encode_text(b"V %.14g" % version) + self.stream.encode_text(name))
+
+    def _start(self, node: Node, source: Source) -> t7.Job | None:
+        """Writes what it can, and gives the job that writes the rest."""
+        if node.tag is None:
+            raise TensorError("Unwritable object <{}> at {}", node.name.decode(), path_text(self._path))
+        if type(node.content) is Storage:
+            self._storage_object(node.content)
+        elif not self._is_new(node.tag, node.identity):
+            pass
+        elif type(node.content) is Tensor:
+            self._class(f"torch.{node.content.dtype}Tensor".encode())
+            self.tensor(node.content)
+        elif node.tag == t7.TABLE:
+            return self._table(source.items(node.content), source)
+        elif node.tag == t7.FUNCTION:
+            code, upvalues = source.code(node.content)
+            self._pieces.append(self.stream.encode_text(code))
+            return self._each([b"<upvalues>", upvalues], source, keys=False)
+        else:
+            self._class(node.name, node.version)
+            fields = source.fields(node.content, self._path)
+            if fields is None:
+                return self._custom(node)
+            self._is_new(t7.TABLE, None)
+            return self._table(fields, source)
+        return None
+
+    def _table(self, items: list[Any], source: Source) -> t7.Job:
+        self._int(len(items) // 2)
+        return self._each(items, source)
+
+    def _custom(self, node: Node) -> t7.Job:
+        yield t7.Custom(node.content, node.version)
+
+    def _storage_object(self, storage: Storage) -> None:
+        if self._is_new(t7.INSTANCE, storage):
+            self._class(f"torch.{storage.dtype}Storage".encode())
+            self.storage(storage)
+
+    def storage(self, storage: Storage) -> None:
+        """Only the payload, as `storage:write(file)` does."""
+        self._pieces.append(self.stream.encode(LONG, len(storage)))
+        self.flush()
+        self.stream.write_array(storage.dtype, storage.data)
+
+    def tensor(self, x: Tensor) -> None:
+        """Only the payload. Call `flush` afterwards."""
+        x.array  # noqa: B018 - refuses a view that has lost its memory, which no reader would accept
+        stream = self.stream
+        self._int(len(shapes.sizes_of(x)))
+        for numbers in (shapes.sizes_of(x), shapes.strides_of(x), (x.offset + 1,)):
+            self._pieces.append(stream.encode_several(LONG, numbers))
+        storage = shapes.storage_of(x)
+        if storage is None:
+            self._int(t7.NIL)
+        else:
+            self._storage_object(storage)

@@ -1,0 +1,155 @@
+-- The functions through which Python's `.t7` reader builds Lua values, and its writer takes them apart.
+
+local torch = package.loaded.torch
+local call = require 'threpl.call'
+local classes = require 'torch.classes'
+local closures = require 'torch.closures'
+local substitutes = require 'torch.substitutes'
+local types = require 'threpl.types'
+
+local marshalling = {}
+
+local TAGS = {['nil'] = 0, number = 1, string = 2, table = 3, boolean = 5}
+local INSTANCE, FUNCTION = 4, 8
+local CHUNK = 2000
+
+--- A class's own `read` or `write` method, if it has one.
+function marshalling.method(class, name)
+   local method = class['__' .. name] or class[name]
+   return type(method) == 'function' and method or nil
+end
+
+--- The tag that a value is written under, or nil if it cannot be.
+function marshalling.tag(value)
+   local name = classes.nameOf(value)
+   if name and rawget(classes.classOf(value), '__factory') then return INSTANCE end
+   if type(value) == 'function' then return closures.isWritable(value) and FUNCTION or nil end
+   return TAGS[type(value)]
+end
+
+local function fill(target, ...)
+   local items = {...}
+   for i = 1, select('#', ...), 2 do
+      if items[i] ~= nil then target[items[i]] = items[i + 1] end -- a key may be a function that was skipped
+   end
+end
+
+--- `name` is the file's, for warnings.
+function marshalling.builder(name)
+   local builder = {table = function() return {} end, fill = fill}
+   local owners, pending, warned = {}, {}, {}
+
+   local function warnOnce(message)
+      if not warned[message] then io.stderr:write(string.format(message, name), '\n') end
+      warned[message] = true
+   end
+
+   function builder.instance(className, version)
+      local class, finish = substitutes.resolve(className)
+      local factory = class and rawget(class, '__factory')
+      if not factory then return nil, false end
+      local object = factory()
+      if finish then
+         warnOnce('Note: %s holds GPU layers, which were replaced by their CPU equivalents.')
+         pending[object] = function() finish(object, version) end
+      end
+      return object, marshalling.method(class, 'read') ~= nil
+   end
+
+   --- To be called once an instance has been read.
+   function builder.finish(object)
+      local typeName = type(object) == 'table' and rawget(object, '_type')
+      local element = type(typeName) == 'string' and typeName:match('^torch%.Cuda(%a*)Tensor$')
+      if element then object._type = 'torch.' .. (element == '' and 'Float' or element) .. 'Tensor' end
+      local finish = pending[object]
+      pending[object] = nil
+      if finish then finish() end
+   end
+
+   function builder.setFields(object, fields)
+      if type(fields) ~= 'table' or type(object) ~= 'table' then return false end
+      for key, value in pairs(fields) do object[key] = value end
+      builder.finish(object)
+      return true
+   end
+
+   function builder.compile(code)
+      local f = closures.load(code)
+      if not f then warnOnce('Warning: %s holds bytecode from another Lua build. Those functions were left out.') end
+      return f
+   end
+
+   function builder.setUpvalues(f, upvalues, named) closures.restore(f, upvalues, named, owners) end
+
+   return builder
+end
+
+local function isPrimitive(value)
+   return TAGS[type(value)] and type(value) ~= 'table'
+end
+
+--- `seen` lasts as long as the file. `hook(value)` may replace each value just before it is written.
+function marshalling.source(seen, hook)
+   local source, items, count, skipped = {}, nil, 0, nil
+   local originals = hook and {}
+
+   function source.describe(value)
+      local original = originals and originals[value] or value
+      if not seen.ids[original] then
+         seen.count = seen.count + 1
+         seen.ids[original] = seen.count
+      end
+      local tag, class = marshalling.tag(value), classes.classOf(value)
+      if tag ~= INSTANCE then return tag, seen.ids[original], value, torch.type(value), 0 end
+      if type(value) == 'userdata' and types.families[class] then
+         local kind, token = call.classify(value)
+         return tag, seen.ids[original], token, kind, nil
+      end
+      if type(value) ~= 'table' and not marshalling.method(class, 'write') then tag = nil end
+      return tag, seen.ids[original], value, classes.nameOf(value), tonumber(rawget(class, '__version')) or 1
+   end
+
+   local function add(value)
+      if hook then
+         local original = value
+         value = hook(original)
+         if value == nil then error('the hook of writeObject returned nil') end
+         if not isPrimitive(value) and not isPrimitive(original) then originals[value] = original end
+      end
+      count = count + 1
+      if value ~= 0 or 1 / value > 0 then items[count] = value end -- -0 travels as nil
+   end
+
+   function source.more(first) return unpack(items, first, first + CHUNK - 1) end
+
+   function source.items(object)
+      items, count = {}, 0
+      for key, value in next, object do
+         add(key)
+         add(value)
+      end
+      return count, unpack(items, 1, math.max(math.min(count, CHUNK), 1))
+   end
+
+   function source.fields(object)
+      if marshalling.method(classes.classOf(object), 'write') then return nil, false end
+      local fields = {}
+      skipped = {}
+      for key, value in next, object do
+         if marshalling.tag(value) then fields[key] = value else skipped[#skipped + 1] = key end
+      end
+      return fields, skipped[1] ~= nil
+   end
+
+   function source.warn(object, path)
+      for _, key in ipairs(skipped) do
+         print(string.format('$ Warning: cannot write object field <%s> of <%s> %s', key, torch.type(object), path))
+      end
+   end
+
+   function source.code(f) return closures.dump(f, seen.upvalues) end
+
+   return source
+end
+
+return marshalling
