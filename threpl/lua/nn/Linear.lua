@@ -32,21 +32,10 @@ function Linear:updateAddBuffer(input)
    if ones:nElement() ~= rows then self.addBuffer = ones:resize(rows):fill(1) end
 end
 
-local function checkedRank(self, input)
-   local weight = self.weight
-   local rank = expect.like(self, input, weight):dim()
-   if rank > 2 then expect.fail(self, 'input must be vector or matrix, but is %s', expect.shape(input)) end
-   if input:size(rank) ~= weight:size(2) then
-      expect.fail(self, 'size mismatch: the input is %s, but the %s weight needs %s%d', expect.shape(input),
-         expect.shape(weight), rank == 2 and input:size(1) .. 'x' or '', weight:size(2))
-   end
-   return rank
-end
-
 function Linear:updateOutput(input)
    local output, weight, bias = self.output, self.weight, self.bias
    local width = weight:size(1)
-   if checkedRank(self, input) == 1 then
+   if expect.rows(self, input, weight:size(2)) == 1 then
       output:resize(width)
       return bias and output:addmv(bias, weight, input) or output:mv(weight, input)
    end

@@ -50,6 +50,48 @@ function expect.like(layer, value, own, role)
       role or 'input', torch.type(value), torch.type(own))
 end
 
+local REAL = {[torch.getmetatable('torch.FloatTensor')] = true, [torch.getmetatable('torch.DoubleTensor')] = true}
+
+--- Like `like`, for layers whose arithmetic needs floating point. `own` may be left out.
+function expect.real(layer, value, own)
+   if REAL[getmetatable(expect.like(layer, value, own or expect.tensor(layer, value))) or false] then return value end
+   fail(layer, 'the input must be a FloatTensor or a DoubleTensor, but is a %s', torch.type(value))
+end
+
+--- Gives the layer's last output, for a backward pass that depends on it.
+function expect.output(layer)
+   if layer.output:dim() > 0 then return layer.output end
+   fail(layer, 'backward was called before forward')
+end
+
+--- Gives `gradOutput` if it has as many elements as the layer's output.
+function expect.gradient(layer, gradOutput)
+   local count = expect.tensor(layer, gradOutput, 'gradOutput'):nElement()
+   if count == expect.output(layer):nElement() then return gradOutput end
+   fail(layer, 'size mismatch: the gradOutput is %s, but the last output %s', shape(gradOutput, 1),
+      shape(layer.output, 1))
+end
+
+--- The dimension of `x` that a layer means by `dim`: negative ones count from the end, and the others
+--- skip a batch dimension if `x` has one more than `sampleRank`.
+function expect.dimension(layer, x, dim, sampleRank)
+   local rank = expect.tensor(layer, x):dim()
+   local actual = dim < 0 and rank + dim + 1 or rank - 1 == sampleRank and dim + 1 or dim
+   if actual < 1 or actual > rank then
+      fail(layer, 'dimension %d out of range for an input of size %s', dim, shape(x, 1))
+   end
+   return actual
+end
+
+--- Gives the rank of a vector of `width` elements, or of a matrix of such rows, like the layer's weight in type.
+function expect.rows(layer, value, width)
+   local rank = expect.like(layer, value, layer.weight):dim()
+   if rank > 2 then fail(layer, 'input must be vector or matrix, but is %s', shape(value, 1)) end
+   if value:size(rank) == width then return rank end
+   fail(layer, 'size mismatch: the input is %s, but the %s weight needs %s%d', shape(value, 1), shape(layer.weight, 1),
+      rank == 2 and value:size(1) .. 'x' or '', width)
+end
+
 --- Gives `value` if it is a table: of `count` entries, or else of at least one.
 function expect.list(layer, value, count, role)
    if type(value) == 'table' and (count and #value == count or not count and #value > 0) then return value end
@@ -57,10 +99,18 @@ function expect.list(layer, value, count, role)
       expect.describe(value))
 end
 
---- Gives the two tensors of a table, which must have one size.
+--- Gives an entry of a table, or a slice of a tensor, which containers take in a table's place.
+function expect.entry(layer, value, key, role)
+   local entry
+   if type(value) == 'table' or isTensor(value) then entry = value[key] end
+   if entry ~= nil then return entry end
+   fail(layer, 'index %s does not exist in the %s, which is %s', tostring(key), role or 'input', expect.describe(value))
+end
+
+--- Gives the two tensors of a table, which must have as many elements as each other.
 function expect.pair(layer, value)
-   local a, b = expect.tensor(layer, expect.list(layer, value, 2)[1]), expect.tensor(layer, value[2])
-   if not a:isSize(b:size()) then fail(layer, 'size mismatch between the two inputs, %s', shape(value, 1)) end
+   local a, b = expect.real(layer, expect.list(layer, value, 2)[1]), expect.tensor(layer, value[2])
+   if a:nElement() ~= b:nElement() then fail(layer, 'size mismatch between the two inputs, %s', shape(value, 1)) end
    return a, b
 end
 

@@ -15,6 +15,7 @@ for name in require('threpl.call').service('modules').class_files(host.root .. '
 end
 classes.defer(nn, 'nn', names)
 
+require 'nn.THNN'
 require 'nn.gpu'
 
 return nn

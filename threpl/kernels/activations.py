@@ -1,0 +1,256 @@
+"""Functions of one element, as `f(out, x, *settings)` and `f_backward(out, gradient, x or y, *settings)`.
+
+`y` is what `f` gave. `out` may be the very array that follows it, as it is for in-place layers.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from threpl.core import sampling
+from threpl.core.dtypes import Array
+from threpl.core.errors import TensorError, shape_text
+from threpl.core.generator import Generator
+from threpl.kernels.operands import paired
+
+_BITS: dict[int, np.dtype[Any]] = {4: np.dtype(np.int32), 8: np.dtype(np.int64)}
+
+
+def _keep(out: Array, values: Array, mask: Array) -> None:
+    """`values` where `mask`, and else 0. Multiplying the floats would leave -0 and NaN, and `where` is slow."""
+    bits = _BITS[out.itemsize]
+    np.multiply(values.view(bits), mask, out.view(bits))
+
+
+def _gate(out: Array, gradient: Array, mask: Array) -> None:
+    _keep(out, paired(out, gradient, "gradOutput"), mask)
+
+
+def _apart(out: Array, gradient: Array) -> Array:
+    """The gradient, safe from `out` being used as working space."""
+    gradient = paired(out, gradient, "gradOutput")
+    return gradient.copy() if np.may_share_memory(out, gradient) else gradient
+
+
+def _chain(out: Array, gradient: Array, slopes: Array) -> None:
+    np.multiply(paired(out, gradient, "gradOutput"), slopes, out)
+
+
+def _logistic(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
+
+
+def tanh_backward(out: Array, gradient: Array, y: Array) -> None:
+    gradient = _apart(out, gradient)
+    np.multiply(y, y, out)
+    np.subtract(1, out, out)
+    np.multiply(out, gradient, out)
+
+
+def sigmoid_backward(out: Array, gradient: Array, y: Array) -> None:
+    gradient = _apart(out, gradient)
+    np.subtract(1, y, out)
+    np.multiply(out, gradient, out)
+    np.multiply(out, y, out)
+
+
+def threshold(out: Array, x: Array, limit: float, value: float, in_place: bool) -> None:
+    # Torch7 lets NaN through only in place.
+    kept = ~(x <= limit) if in_place else x > limit
+    _keep(out, x, kept)
+    if value:
+        np.copyto(out, value, where=~kept)
+
+
+def threshold_backward(out: Array, gradient: Array, x: Array, limit: float) -> None:
+    _gate(out, gradient, x > limit)
+
+
+def clamp(out: Array, x: Array, low: float, high: float) -> None:
+    x.clip(low, high, out)
+
+
+def clamp_backward(out: Array, gradient: Array, x: Array, low: float, high: float) -> None:
+    _gate(out, gradient, (x > low) & (x < high))
+
+
+def _slopes(x: Array, negative: Array | float) -> Array:
+    """1 where `x` is positive, and elsewhere `negative`."""
+    positive = (x > 0).astype(x.dtype)
+    slopes = 1 - positive
+    slopes *= negative
+    slopes += positive
+    return slopes
+
+
+def leaky(out: Array, x: Array, slope: float) -> None:
+    if 0 < slope <= 1:
+        np.maximum(x, x * slope, out=out)
+    else:
+        np.multiply(x, _slopes(x, slope), out)
+
+
+def leaky_backward(out: Array, gradient: Array, x: Array, slope: float) -> None:
+    _chain(out, gradient, _slopes(x, slope))
+
+
+def random_leaky(out: Array, x: Array, noise: Array, low: float, high: float, generator: Generator) -> None:
+    """Leaves each element's slope in `noise`. Only those that are not positive use up a draw."""
+    negative = x <= 0
+    noise.fill(1)
+    noise[negative] = sampling.uniform(generator, int(np.count_nonzero(negative)), low, high)
+    np.multiply(x, noise, out)
+
+
+def _by_plane(x: Array, weight: Array) -> Array:
+    """One weight for all of `x`, or one for each plane, shaped to broadcast."""
+    axis = min(x.ndim - 1, 1)
+    if weight.size not in (1, x.shape[axis]):
+        template = "Wrong number of input planes: expected {}, but the input is {}"
+        raise TensorError(template, weight.size, shape_text(x.shape))
+    return weight.reshape(-1, *[1] * (x.ndim - axis - 1))
+
+
+def learned_leaky(out: Array, x: Array, weight: Array) -> None:
+    np.multiply(x, _slopes(x, _by_plane(x, weight)), out)
+
+
+def learned_leaky_backward(out: Array, gradient: Array, x: Array, weight: Array) -> None:
+    _chain(out, gradient, _slopes(x, _by_plane(x, weight)))
+
+
+def learned_leaky_accumulate(total: Array, gradient: Array, x: Array, scale: float) -> None:
+    terms = np.minimum(x, 0)
+    terms *= paired(x, gradient, "gradOutput")
+    planes = _by_plane(x, total).size
+    total += scale * terms.reshape(len(x) if x.ndim > 1 else 1, planes, -1).sum((0, 2))
+
+
+def elu(out: Array, x: Array, alpha: float) -> None:
+    below = np.expm1(np.minimum(x, 0))
+    below *= alpha
+    np.maximum(x, 0, out=out)
+    out += below
+
+
+def elu_backward(out: Array, gradient: Array, y: Array, alpha: float) -> None:
+    _chain(out, gradient, _slopes(y, np.minimum(y, 0) + alpha))
+
+
+def soft_plus(out: Array, x: Array, beta: float, limit: float) -> None:
+    scaled = x * beta
+    out[...] = np.where(scaled > limit, x, np.log1p(np.exp(scaled)) / beta)
+
+
+def soft_plus_backward(out: Array, gradient: Array, y: Array, beta: float, limit: float) -> None:
+    scaled = y * beta
+    _chain(out, gradient, np.where(scaled > limit, 1, -np.expm1(-scaled)))
+
+
+def soft_sign(out: Array, x: Array) -> None:
+    np.divide(x, np.abs(x) + 1, out)
+
+
+def soft_sign_backward(out: Array, gradient: Array, x: Array) -> None:
+    np.divide(paired(out, gradient, "gradOutput"), np.square(np.abs(x) + 1), out)
+
+
+def log_sigmoid(out: Array, x: Array) -> None:
+    np.subtract(np.minimum(x, 0), np.log1p(np.exp(-np.abs(x))), out)
+
+
+def log_sigmoid_backward(out: Array, gradient: Array, x: Array) -> None:
+    _chain(out, gradient, _logistic(-x))
+
+
+def hard_shrink(out: Array, x: Array, radius: float) -> None:
+    _keep(out, x, np.abs(x) > radius)
+
+
+def soft_shrink(out: Array, x: Array, radius: float) -> None:
+    _keep(out, x - np.copysign(radius, x), np.abs(x) > radius)
+
+
+def shrink_backward(out: Array, gradient: Array, x: Array, radius: float) -> None:
+    _gate(out, gradient, np.abs(x) > radius)
+
+
+def tanh_shrink(out: Array, x: Array) -> None:
+    np.subtract(x, np.tanh(x), out)
+
+
+def tanh_shrink_backward(out: Array, gradient: Array, x: Array) -> None:
+    _chain(out, gradient, np.square(np.tanh(x)))
+
+
+def abs_backward(out: Array, gradient: Array, x: Array) -> None:
+    _chain(out, gradient, 1 - 2 * (x < 0).astype(x.dtype))  # the slope at 0 is 1
+
+
+def power_backward(out: Array, gradient: Array, x: Array, exponent: float) -> None:
+    _chain(out, gradient, x ** (exponent - 1))
+    out *= exponent
+
+
+def sqrt_backward(out: Array, gradient: Array, y: Array) -> None:
+    _keep(out, paired(out, gradient, "gradOutput") / (2 * y), y != 0)
+
+
+def _halves(x: Array, dim: int) -> list[Array]:
+    return np.split(x, 2, dim - 1)
+
+
+def gated(out: Array, x: Array, dim: int) -> None:
+    values, gates = _halves(x, dim)
+    np.multiply(values, _logistic(gates), out)
+
+
+def gated_backward(out: Array, gradient: Array, x: Array, dim: int) -> None:
+    (values, gates), (of_values, of_gates) = _halves(x, dim), _halves(out, dim)
+    opening = _logistic(gates)
+    _chain(of_values, gradient, opening)
+    np.multiply(of_values, (1 - opening) * values, of_gates)
+
+
+def _class_axis(x: Array) -> int:
+    if x.ndim > 4:
+        raise TensorError("1D, 2D, 3D or 4D tensor expected, but the input is {}", shape_text(x.shape))
+    return 1 - x.ndim % 2
+
+
+def soft_max(out: Array, x: Array) -> None:
+    axis = _class_axis(x)
+    np.subtract(x, np.maximum.reduce(x, axis, keepdims=True), out)
+    np.exp(out, out)
+    np.divide(out, np.add.reduce(out, axis, keepdims=True), out)
+
+
+def soft_max_backward(out: Array, gradient: Array, y: Array) -> None:
+    gradient = _apart(out, gradient)
+    np.multiply(gradient, y, out)
+    np.subtract(gradient, np.add.reduce(out, _class_axis(y), keepdims=True), out)
+    np.multiply(out, y, out)
+
+
+def soft_min(out: Array, x: Array) -> None:
+    soft_max(out, np.negative(x, out))
+
+
+def soft_min_backward(out: Array, gradient: Array, y: Array) -> None:
+    soft_max_backward(out, gradient, y)
+    np.negative(out, out)
+
+
+def log_soft_max(out: Array, x: Array) -> None:
+    axis = _class_axis(x)
+    np.subtract(x, np.maximum.reduce(x, axis, keepdims=True), out)
+    np.subtract(out, np.log(np.add.reduce(np.exp(out), axis, keepdims=True)), out)
+
+
+def log_soft_max_backward(out: Array, gradient: Array, y: Array) -> None:
+    gradient = _apart(out, gradient)
+    np.exp(y, out)
+    np.multiply(out, np.add.reduce(gradient, _class_axis(y), keepdims=True), out)
+    np.subtract(gradient, out, out)

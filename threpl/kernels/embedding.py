@@ -1,0 +1,47 @@
+"""LookupTable: rows of a weight matrix, picked by numbers that count from 1."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from threpl.core.dtypes import Array
+from threpl.core.errors import TensorError, shape_text
+from threpl.kernels.operands import positions, same_type
+
+
+def _rows(numbers: Array, weight: Array) -> Array:
+    return positions(numbers, len(weight), "index {} out of range: the table has rows 1 to {}")
+
+
+def look_up(out: Array, weight: Array, numbers: Array) -> None:
+    weight.take(_rows(numbers, weight), 0, out, "clip")  # the default mode copies `out`
+
+
+def accumulate(total: Array, gradient: Array, numbers: Array, scale: float, padding: int, by_frequency: bool) -> None:
+    rows, width = _rows(numbers, total).ravel(), total.shape[1]
+    if gradient.size != len(rows) * width:
+        shapes = map(shape_text, (gradient.shape, (*numbers.shape, width)))
+        raise TensorError("size mismatch: the gradOutput is {}, but must be {}", *shapes)
+    terms = same_type(total, gradient, "gradOutput").reshape(-1, width)
+    if by_frequency:
+        terms = terms * (scale / np.bincount(rows)[rows, None]).astype(terms.dtype)
+    elif scale != 1:
+        terms = terms * scale
+    if padding > 0:
+        wanted = rows != padding - 1
+        rows, terms = rows[wanted], terms[wanted]
+    if total.flags.c_contiguous:
+        # `at` is several times faster on a vector than on rows.
+        np.add.at(total.reshape(-1), np.add.outer(rows * width, np.arange(width)).ravel(), terms.ravel())
+    else:
+        np.add.at(total, rows, terms)
+
+
+def limit_norms(weight: Array, numbers: Array, limit: float, p: float) -> None:
+    """Shrinks each named row whose p-norm is over the limit."""
+    if p <= 0:
+        raise TensorError("normType must be positive, but is {:g}", p)
+    rows = np.unique(_rows(numbers, weight))
+    norms = np.linalg.norm(weight[rows], p, 1)
+    over = norms > limit
+    weight[rows[over]] *= limit / (norms[over, None] + 1e-7)

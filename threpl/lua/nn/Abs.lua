@@ -1,0 +1,9 @@
+-- nn.Abs()
+-- The absolute value of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local Abs = torch.class('nn.Abs', 'nn.Module')
+
+activation.define(Abs, {forward = activation.method('abs'), backward = 'abs_backward'})

@@ -1,0 +1,13 @@
+-- nn.AbsCriterion([sizeAverage])
+-- The mean of the absolute errors, or their sum if sizeAverage is false.
+
+local torch = require 'torch'
+local loss = require 'nn.loss'
+
+local AbsCriterion = torch.class('nn.AbsCriterion', 'nn.Criterion')
+
+function AbsCriterion:__init(sizeAverage)
+   loss.init(self, sizeAverage)
+end
+
+loss.elementwise(AbsCriterion, 'absolute')

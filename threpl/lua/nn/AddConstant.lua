@@ -1,0 +1,32 @@
+-- nn.AddConstant(constant, [inplace])
+-- Adds a number, or a vector to each row. In place, the backward pass restores the input.
+
+local torch = require 'torch'
+local broadcast = require 'nn.broadcast'
+local expect = require 'nn.expect'
+
+local AddConstant, parent = torch.class('nn.AddConstant', 'nn.Module')
+
+function AddConstant:__init(constant, inplace)
+   parent.__init(self)
+   self.constant_scalar = torch.isTensor(constant) and constant or expect.number(self, constant, 'the constant')
+   self.inplace = expect.flag(self, inplace, 'the in-place flag')
+end
+
+local function constantFor(self, input)
+   local constant = self.constant_scalar
+   return torch.isTensor(constant) and broadcast.over(self, constant, input) or constant
+end
+
+function AddConstant:updateOutput(input)
+   expect.like(self, input, self.output)
+   if self.inplace then self.output:set(input) end
+   return self.output:add(input, constantFor(self, input))
+end
+
+function AddConstant:updateGradInput(input, gradOutput)
+   expect.like(self, gradOutput, self.gradInput, 'gradOutput')
+   if not self.inplace then return self.gradInput:resizeAs(gradOutput):copy(gradOutput) end
+   input:csub(constantFor(self, input))
+   return self.gradInput:set(gradOutput)
+end

@@ -1,0 +1,22 @@
+-- nn.CMul(size...)
+-- Multiplies by a learned tensor, stretched along its dimensions of size 1, or over a batch.
+
+local torch = require 'torch'
+local broadcast = require 'nn.broadcast'
+local buffers = require 'nn.buffers'
+local parameters = require 'nn.parameters'
+
+local CMul, parent = torch.class('nn.CMul', 'nn.Module')
+
+function CMul:__init(...)
+   parent.__init(self)
+   self.size = buffers.sizes(self, ...)
+   parameters.create(self, 'weight', self.size)
+   self:reset()
+end
+
+function CMul:reset(stdv)
+   return parameters.draw(self, stdv, self.weight:nElement())
+end
+
+broadcast.defineProduct(CMul)

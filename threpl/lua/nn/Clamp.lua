@@ -1,0 +1,10 @@
+-- nn.Clamp(min, max)
+-- Limits each element to a range.
+
+local torch = require 'torch'
+
+local Clamp, parent = torch.class('nn.Clamp', 'nn.HardTanh')
+
+function Clamp:__init(min, max)
+   parent.__init(self, min, max)
+end

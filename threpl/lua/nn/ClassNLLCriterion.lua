@@ -1,0 +1,16 @@
+-- nn.ClassNLLCriterion([weights], [sizeAverage], [ignoreIndex])
+-- The negative log-likelihood of class numbers, given log-probabilities such as LogSoftMax makes.
+-- `forward` also returns the sum of the targets' weights, which is what sizeAverage divides by.
+
+local torch = require 'torch'
+local expect = require 'nn.expect'
+local likelihood = require 'nn.likelihood'
+
+local ClassNLLCriterion = torch.class('nn.ClassNLLCriterion', 'nn.Criterion')
+
+function ClassNLLCriterion:__init(weights, sizeAverage, ignoreIndex)
+   likelihood.init(self, weights, sizeAverage)
+   self.ignoreIndex = expect.number(self, ignoreIndex or likelihood.NOTHING_IGNORED, 'ignoreIndex')
+end
+
+likelihood.define(ClassNLLCriterion, false)

@@ -1,0 +1,17 @@
+-- nn.Concat(dimension)
+-- Gives its input to each module, and joins their outputs along a dimension.
+
+local torch = require 'torch'
+local branches = require 'nn.branches'
+local expect = require 'nn.expect'
+local joining = require 'nn.joining'
+
+local Concat, parent = torch.class('nn.Concat', 'nn.Container')
+
+function Concat:__init(dimension)
+   parent.__init(self)
+   self.dimension = expect.number(self, dimension, 'the dimension')
+   self.outputSize = torch.LongStorage()
+end
+
+branches.define(Concat, joining.rule('dimension'))

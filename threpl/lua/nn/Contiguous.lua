@@ -1,0 +1,9 @@
+-- nn.Contiguous()
+-- Passes its input on, as a copy if it is not contiguous.
+
+local torch = require 'torch'
+local reshaping = require 'nn.reshaping'
+
+local Contiguous = torch.class('nn.Contiguous', 'nn.Module')
+
+reshaping.define(Contiguous, function(_, input) return input:size() end)

@@ -1,0 +1,11 @@
+-- nn.CosineDistance()
+-- The cosine of the angle between a table of two vectors, or between each pair of rows in two matrices.
+
+local torch = require 'torch'
+local pairing = require 'nn.pairing'
+
+local CosineDistance = torch.class('nn.CosineDistance', 'nn.Module')
+
+CosineDistance.__init = pairing.init
+
+pairing.define(CosineDistance, 'cosine')

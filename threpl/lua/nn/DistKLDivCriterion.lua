@@ -1,0 +1,13 @@
+-- nn.DistKLDivCriterion()
+-- The Kullback-Leibler divergence of log-probabilities from target probabilities, averaged over the elements.
+
+local torch = require 'torch'
+local loss = require 'nn.loss'
+
+local DistKLDivCriterion = torch.class('nn.DistKLDivCriterion', 'nn.Criterion')
+
+function DistKLDivCriterion:__init()
+   loss.init(self)
+end
+
+loss.elementwise(DistKLDivCriterion, 'divergence')

@@ -1,0 +1,11 @@
+-- nn.DotProduct()
+-- The dot product of a table of two vectors, or of each pair of rows in two matrices.
+
+local torch = require 'torch'
+local pairing = require 'nn.pairing'
+
+local DotProduct = torch.class('nn.DotProduct', 'nn.Module')
+
+DotProduct.__init = pairing.init
+
+pairing.define(DotProduct, 'dot')

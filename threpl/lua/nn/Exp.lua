@@ -1,0 +1,9 @@
+-- nn.Exp()
+-- The exponential of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local Exp = torch.class('nn.Exp', 'nn.Module')
+
+activation.define(Exp, {forward = activation.method('exp'), backward = activation.method('cmul'), from = 'output'})

@@ -1,0 +1,29 @@
+-- nn.GatedLinearUnit([dim])
+-- The first half of a dimension times the sigmoid of its second half. The default is the last dimension.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+local expect = require 'nn.expect'
+
+local GatedLinearUnit, parent = torch.class('nn.GatedLinearUnit', 'nn.Module')
+
+function GatedLinearUnit:__init(dim)
+   parent.__init(self)
+   self.dim = dim
+end
+
+function GatedLinearUnit:updateOutput(input)
+   local dim, sizes = expect.dimension(self, input, self.dim or -1), expect.real(self, input, self.output):size()
+   if sizes[dim] % 2 == 1 then
+      expect.fail(self, 'Halving dimension must be even, but dimension %d of %s is not', dim, expect.shape(input))
+   end
+   sizes[dim] = sizes[dim] / 2
+   activation.kernels.gated(self.output:resize(sizes), input, dim)
+   return self.output
+end
+
+function GatedLinearUnit:updateGradInput(input, gradOutput)
+   local dim = expect.dimension(self, input, self.dim or -1)
+   activation.kernels.gated_backward(self.gradInput:resizeAs(input), gradOutput, input, dim)
+   return self.gradInput
+end

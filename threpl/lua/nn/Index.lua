@@ -1,0 +1,29 @@
+-- nn.Index(dimension)
+-- For {tensor, indices}: the slices of the tensor that a LongTensor names.
+
+local torch = require 'torch'
+local nn = require 'nn'
+local expect = require 'nn.expect'
+local pairing = require 'nn.pairing'
+
+local Index = torch.class('nn.Index', 'nn.Module')
+
+function Index:__init(dimension)
+   pairing.init(self)
+   self.dimension = expect.number(self, dimension, 'the dimension')
+end
+
+function Index:updateOutput(input)
+   return self.output:index(expect.like(self, expect.list(self, input, 2)[1], self.output), self.dimension, input[2])
+end
+
+function Index:updateGradInput(input, gradOutput)
+   self.gradInput[1]:resizeAs(input[1]):zero():indexAdd(self.dimension, input[2], gradOutput)
+   self.gradInput[2]:resize(input[2]:size()):zero()
+   return self.gradInput
+end
+
+function Index:clearState()
+   self.gradInput = {self.output.new(), self.output.new()} -- Torch7 does not make them again
+   return nn.utils.clear(self, 'output')
+end

@@ -1,0 +1,9 @@
+-- nn.Log()
+-- The natural logarithm of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local Log = torch.class('nn.Log', 'nn.Module')
+
+activation.define(Log, {forward = activation.method('log'), backward = activation.method('cdiv')})

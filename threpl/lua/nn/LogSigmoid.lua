@@ -1,0 +1,9 @@
+-- nn.LogSigmoid()
+-- log(1 / (1 + exp(-x))) of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local LogSigmoid = torch.class('nn.LogSigmoid', 'nn.Module')
+
+activation.define(LogSigmoid, {forward = 'log_sigmoid'})

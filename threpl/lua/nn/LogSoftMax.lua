@@ -1,0 +1,10 @@
+-- nn.LogSoftMax()
+-- Turns scores into log-probabilities, as ClassNLLCriterion takes them.
+-- The classes lie along dimension 1 of 1D and 3D input, and 2 of 2D and 4D input.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local LogSoftMax = torch.class('nn.LogSoftMax', 'nn.Module')
+
+activation.define(LogSoftMax, {forward = 'log_soft_max', from = 'output'})

@@ -1,0 +1,13 @@
+-- nn.MSECriterion([sizeAverage])
+-- The mean of the squared errors, or their sum if sizeAverage is false.
+
+local torch = require 'torch'
+local loss = require 'nn.loss'
+
+local MSECriterion = torch.class('nn.MSECriterion', 'nn.Criterion')
+
+function MSECriterion:__init(sizeAverage)
+   loss.init(self, sizeAverage)
+end
+
+loss.elementwise(MSECriterion, 'squared')

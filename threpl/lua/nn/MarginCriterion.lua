@@ -1,0 +1,15 @@
+-- nn.MarginCriterion([margin])
+-- The hinge loss max(0, margin - x * y), for targets y of 1 or -1. The default margin is 1.
+
+local torch = require 'torch'
+local expect = require 'nn.expect'
+local loss = require 'nn.loss'
+
+local MarginCriterion = torch.class('nn.MarginCriterion', 'nn.Criterion')
+
+function MarginCriterion:__init(margin)
+   loss.init(self)
+   self.margin = expect.number(self, margin or 1, 'the margin')
+end
+
+loss.elementwise(MarginCriterion, 'hinge', function(self) return self.margin end)

@@ -1,0 +1,20 @@
+-- nn.Mul()
+-- Multiplies by one learned number.
+
+local torch = require 'torch'
+local broadcast = require 'nn.broadcast'
+local parameters = require 'nn.parameters'
+
+local Mul, parent = torch.class('nn.Mul', 'nn.Module')
+
+function Mul:__init()
+   parent.__init(self)
+   parameters.create(self, 'weight', 1)
+   self:reset()
+end
+
+function Mul:reset(stdv)
+   return parameters.draw(self, stdv, 1)
+end
+
+broadcast.defineProduct(Mul)

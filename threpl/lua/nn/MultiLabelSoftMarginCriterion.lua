@@ -1,0 +1,15 @@
+-- nn.MultiLabelSoftMarginCriterion([weights], [sizeAverage])
+-- A Sigmoid and a BCECriterion in one, which stays accurate for large scores.
+
+local torch = require 'torch'
+local nn = require 'nn'
+local loss = require 'nn.loss'
+
+local MultiLabelSoftMarginCriterion = torch.class('nn.MultiLabelSoftMarginCriterion', 'nn.Criterion')
+
+function MultiLabelSoftMarginCriterion:__init(weights, sizeAverage)
+   loss.init(self, sizeAverage, weights)
+   self.sigmoid = nn.Sigmoid() -- for Torch7, when it loads this criterion
+end
+
+loss.elementwise(MultiLabelSoftMarginCriterion, 'logit_entropy', function(self) return self.weights end)

@@ -1,0 +1,15 @@
+-- nn.PairwiseDistance([p])
+-- The p-norm distance between a table of two vectors, or between each pair of rows in two matrices. p defaults to 2.
+
+local torch = require 'torch'
+local expect = require 'nn.expect'
+local pairing = require 'nn.pairing'
+
+local PairwiseDistance = torch.class('nn.PairwiseDistance', 'nn.Module')
+
+function PairwiseDistance:__init(p)
+   pairing.init(self)
+   self.norm = expect.number(self, p or 2, 'p')
+end
+
+pairing.define(PairwiseDistance, 'distance')

@@ -1,0 +1,34 @@
+-- nn.Parallel(inputDimension, outputDimension)
+-- Gives each slice of its input to the module at that position, and joins their outputs.
+
+local torch = require 'torch'
+local branches = require 'nn.branches'
+local expect = require 'nn.expect'
+local joining = require 'nn.joining'
+
+local Parallel, parent = torch.class('nn.Parallel', 'nn.Container')
+
+function Parallel:__init(inputDimension, outputDimension)
+   parent.__init(self)
+   self.inputDimension = expect.number(self, inputDimension, 'inputDimension')
+   self.outputDimension = expect.number(self, outputDimension, 'outputDimension')
+end
+
+local rule = joining.rule('outputDimension')
+
+function rule:count(input)
+   local count = input:size(expect.dimension(self, input, self.inputDimension))
+   if count <= #self.modules then return count end
+   expect.fail(self, 'an input of %s has %d slices, for only %d modules', expect.shape(input), count, #self.modules)
+end
+
+function rule:feed(input, i)
+   return input:select(expect.dimension(self, input, self.inputDimension), i)
+end
+
+function rule:merge(gradients, count, input)
+   self.gradInput:resizeAs(input)
+   for i = 1, count do rule.feed(self, self.gradInput, i):copy(gradients[i]) end
+end
+
+branches.define(Parallel, rule)

@@ -1,0 +1,16 @@
+-- nn.ParallelTable()
+-- Gives each entry of its input to the module at that position, and returns the table of their outputs.
+
+local torch = require 'torch'
+local branches = require 'nn.branches'
+
+local ParallelTable, parent = torch.class('nn.ParallelTable', 'nn.Container')
+
+function ParallelTable:__init()
+   parent.__init(self)
+   self.output, self.gradInput = {}, {}
+end
+
+branches.define(ParallelTable, {
+   feed = branches.ownEntry, join = branches.listOutputs, divide = branches.listed, merge = branches.listGradients,
+})

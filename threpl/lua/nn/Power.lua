@@ -1,0 +1,17 @@
+-- nn.Power(p)
+-- Each element to the power p.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+local expect = require 'nn.expect'
+
+local Power, parent = torch.class('nn.Power', 'nn.Module')
+
+function Power:__init(p)
+   parent.__init(self)
+   self.pow = expect.number(self, p, 'the power')
+end
+
+activation.define(Power, {
+   forward = activation.method('pow'), backward = 'power_backward', settings = function(self) return self.pow end,
+})

@@ -1,0 +1,33 @@
+-- nn.Replicate(nFeatures, [dim], [nInputDims])
+-- Shows its input nFeatures times along a new dimension, by default the first, without copying it.
+
+local torch = require 'torch'
+local nn = require 'nn'
+local expect = require 'nn.expect'
+
+local Replicate, parent = torch.class('nn.Replicate', 'nn.Module')
+
+function Replicate:__init(nFeatures, dim, nInputDims)
+   parent.__init(self)
+   self.nfeatures, self.dim, self.ndim = expect.size(self, nFeatures, 'nFeatures'), dim or 1, nInputDims
+   if self.dim < 1 then expect.fail(self, 'Can only replicate across positive integer dimensions') end
+end
+
+local function newDimension(self, input)
+   return (self.dim or 1) + (self.ndim and input:dim() > self.ndim and 1 or 0)
+end
+
+function Replicate:updateOutput(input)
+   local dim = newDimension(self, expect.like(self, input, self.output))
+   local single = nn.utils.addSingletonDimension(input, dim)
+   local sizes = single:size()
+   sizes[dim] = self.nfeatures
+   return self.output:expand(single, sizes)
+end
+
+function Replicate:updateGradInput(input, gradOutput)
+   if not expect.gradient(self, gradOutput):isSize(self.output:size()) then
+      gradOutput = gradOutput:contiguous():view(self.output:size())
+   end
+   return self.gradInput:sum(gradOutput, newDimension(self, input)):resizeAs(input)
+end

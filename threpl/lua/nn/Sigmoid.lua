@@ -1,0 +1,9 @@
+-- nn.Sigmoid()
+-- 1 / (1 + exp(-x)) of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local Sigmoid = torch.class('nn.Sigmoid', 'nn.Module')
+
+activation.define(Sigmoid, {forward = activation.method('sigmoid'), backward = 'sigmoid_backward', from = 'output'})

@@ -1,0 +1,9 @@
+-- nn.SoftMin()
+-- The SoftMax of the negated input.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local SoftMin = torch.class('nn.SoftMin', 'nn.Module')
+
+activation.define(SoftMin, {forward = 'soft_min', from = 'output'})

@@ -1,0 +1,9 @@
+-- nn.SoftSign()
+-- x / (1 + |x|) of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local SoftSign = torch.class('nn.SoftSign', 'nn.Module')
+
+activation.define(SoftSign, {forward = 'soft_sign'})

@@ -1,0 +1,9 @@
+-- nn.SpatialLogSoftMax()
+-- A LogSoftMax over the planes, at each pixel.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local SpatialLogSoftMax = torch.class('nn.SpatialLogSoftMax', 'nn.Module')
+
+activation.define(SpatialLogSoftMax, {forward = 'log_soft_max', from = 'output'})

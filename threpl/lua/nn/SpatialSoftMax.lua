@@ -1,0 +1,9 @@
+-- nn.SpatialSoftMax()
+-- A SoftMax over the planes, at each pixel.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local SpatialSoftMax = torch.class('nn.SpatialSoftMax', 'nn.Module')
+
+activation.define(SpatialSoftMax, {forward = 'soft_max', from = 'output'})

@@ -1,0 +1,11 @@
+-- nn.Square()
+-- The square of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local Square = torch.class('nn.Square', 'nn.Module')
+
+activation.define(Square, {
+   forward = activation.method('pow'), backward = 'power_backward', settings = function() return 2 end,
+})

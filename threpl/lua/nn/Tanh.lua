@@ -1,0 +1,9 @@
+-- nn.Tanh()
+-- The hyperbolic tangent of each element.
+
+local torch = require 'torch'
+local activation = require 'nn.activation'
+
+local Tanh = torch.class('nn.Tanh', 'nn.Module')
+
+activation.define(Tanh, {forward = activation.method('tanh'), backward = 'tanh_backward', from = 'output'})
