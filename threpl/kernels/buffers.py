@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from math import prod
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 2 << 20
+_SHORT_ROW = 256  # bytes
 _LARGEST_KEPT = 32 << 20
 
 
@@ -43,13 +45,28 @@ def arranged(slot: str, shape: Sequence[int], order: Sequence[int], like: Array)
     return memory.transpose([order.index(axis) for axis in range(len(order))])
 
 
+def move(source: Array, target: Array) -> Array:
+    """Copies between arrays of one shape and type, and gives the target.
+
+    NumPy spends longer starting a short row than copying it, unless the row is a single element.
+    """
+    row = target.shape[-1] * target.itemsize
+    if row <= _SHORT_ROW and target.size > 4096 and source.strides[-1] == target.strides[-1] == target.itemsize:
+        whole = np.dtype((np.void, row))
+        target.view(whole)[...] = source.view(whole)
+    else:
+        target[...] = source
+    return target
+
+
+def strided(x: Array, shape: Sequence[int], strides: Sequence[int]) -> Array:
+    """Another view from the first element of `x`. It is quicker to make, and checked, if `x` is row-major."""
+    return np.ndarray(shape, x.dtype, x, 0, strides) if x.flags.c_contiguous else as_strided(x, shape, strides)
+
+
 def gathered(slot: str, x: Array) -> Array:
     """`x` if it is row-major, or else a row-major copy in scratch."""
-    if x.flags.c_contiguous:
-        return x
-    copy = scratch(slot, x.shape, x)
-    copy[...] = x
-    return copy
+    return x if x.flags.c_contiguous else move(x, scratch(slot, x.shape, x))
 
 
 def runs(count: int, longest: int) -> list[slice]:
@@ -67,6 +84,11 @@ def blocks(x: Array, growth: float = 1) -> list[slice]:
 def planes(x: Array, rank: int) -> Array:
     """`x` with all but the last `rank` axes merged into one."""
     return x.reshape(-1, *x.shape[-rank:])
+
+
+def flat_planes(x: Array, rank: int) -> Array:
+    """The same, with the last `rank` axes also merged."""
+    return x.reshape(-1, prod(x.shape[-rank:]))
 
 
 @contextmanager

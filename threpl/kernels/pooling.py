@@ -16,7 +16,7 @@ from threpl.core.dtypes import Array, Sizes
 from threpl.core.errors import TensorError
 from threpl.core.tensor import row_major
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, blocks, planes, runs, scratch, writing
+from threpl.kernels.buffers import BLOCK_BYTES, blocks, flat_planes, move, planes, runs, scratch, writing
 from threpl.kernels.windows import Window
 
 
@@ -34,8 +34,7 @@ def _taps(x: Array, counts: Sizes, window: Window, fill: float) -> Iterator[tupl
                 padded = scratch("padded", (len(part), *windows.spans(window, shape)), x)
                 windows.embed(part, windows.pads_of(shifted), padded, fill)
             cells = windows.unfold(padded, window, shape).transpose(order)
-            taps = scratch("columns", cells.shape, x)
-            taps[...] = cells
+            taps = move(cells, scratch("columns", cells.shape, x))
             yield taps.reshape(size, len(part), *shape), block, rows
 
 
@@ -91,15 +90,11 @@ def _targets(layer: str, x: Array, indices: Array) -> Iterator[tuple[slice, Arra
         yield block, cells.ravel()[chosen], chosen
 
 
-def _flat(x: Array, rank: int) -> Array:
-    return x.reshape(-1, prod(x.shape[-rank:]))
-
-
 def route(layer: str, x: Array, y: Array, indices: Array, rank: int, add: bool) -> None:
     """Sends each element of `y` to its cell of `x`, and zeroes the rest. `add` sums those that meet."""
     with writing(x) as x:
-        x, y = _flat(x, rank), _flat(y, rank)
-        for block, cells, chosen in _targets(layer, x, _flat(indices, rank)):
+        x, y = flat_planes(x, rank), flat_planes(y, rank)
+        for block, cells, chosen in _targets(layer, x, flat_planes(indices, rank)):
             target = x[block].ravel()
             target[:] = 0
             if add:
@@ -111,9 +106,9 @@ def route(layer: str, x: Array, y: Array, indices: Array, rank: int, add: bool) 
 def pick(layer: str, x: Array, y: Array, indices: Array, rank: int) -> None:
     """Fetches each element of `y` from its cell of `x`."""
     with writing(y) as y:
-        x, y = _flat(x, rank), _flat(y, rank)
+        x, y = flat_planes(x, rank), flat_planes(y, rank)
         y[...] = 0
-        for block, cells, chosen in _targets(layer, x, _flat(indices, rank)):
+        for block, cells, chosen in _targets(layer, x, flat_planes(indices, rank)):
             y[block].ravel()[chosen] = x[block].take(cells)
 
 

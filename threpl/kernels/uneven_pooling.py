@@ -5,39 +5,33 @@ from __future__ import annotations
 import numpy as np
 
 from threpl.core.dtypes import Array
-from threpl.kernels.buffers import blocks, planes, writing
+from threpl.kernels.buffers import blocks, flat_planes, planes, writing
 from threpl.kernels.pooling import first_maximum, forget_empty
 
 
-def _maximum(x: Array, y: Array, indices: Array, rows: Array, columns: Array) -> None:
-    """`rows` and `columns` are `taps x planes x positions`: where each window looks, along that axis."""
-    height, width = x.shape[-2:]
-    with writing(y) as y, writing(indices) as indices:
-        x, y, indices = planes(x, 2), planes(y, 2), planes(indices, 2)
-        for block in blocks(y, 4 * len(rows) * len(columns)):
-            part = x[block]
-            cells = rows[:, None, block, :, None] * width + columns[None, :, block, None, :]
-            cells = cells.reshape(-1, *cells.shape[2:])
-            taps = part.take(cells + np.arange(len(part))[:, None, None] * (height * width))
-            after = first_maximum(taps, y[block])
-            indices[block] = np.take_along_axis(cells[::-1], after[None], 0)[0] + 1
-        forget_empty(y, indices)
-
-
-def _adaptive_cells(size: int, count: int, depth: int) -> Array:
+def _adaptive_cells(size: int, count: int) -> Array:
+    """Where each window looks along one axis, as `taps x positions`. A short window repeats its last cell."""
     # Torch7 finds the edges in single precision, which now and then widens a window.
     edges = np.arange(count + 1, dtype=np.float32) / np.float32(count) * np.float32(size)
     starts, stops = np.floor(edges[:-1]).astype(np.int64), np.ceil(edges[1:]).astype(np.int64)
-    cells = np.minimum(starts + np.arange((stops - starts).max())[:, None], stops - 1)
-    return np.broadcast_to(cells[:, None], (len(cells), depth, count))
+    return np.minimum(starts + np.arange((stops - starts).max())[:, None], stops - 1)
 
 
 def adaptive(x: Array, y: Array, indices: Array) -> None:
-    depth = x.size // (x.shape[-2] * x.shape[-1])
-    _maximum(x, y, indices, *[_adaptive_cells(x.shape[axis], y.shape[axis], depth) for axis in (-2, -1)])
+    rows, columns = [_adaptive_cells(x.shape[axis], y.shape[axis]) for axis in (-2, -1)]
+    cells = (rows[:, None, :, None] * x.shape[-1] + columns[None, :, None, :]).reshape(len(rows) * len(columns), -1)
+    with writing(y) as y, writing(indices) as indices:
+        x, y, indices = flat_planes(x, 2), flat_planes(y, 2), flat_planes(indices, 2)
+        for block in blocks(y, 2 * len(cells)):
+            taps = x[block].T.take(cells, 0)  # the planes go last, since they share their cells
+            best = np.empty_like(taps[0])
+            after = first_maximum(taps, best)
+            y[block], indices[block] = best.T, np.take_along_axis(cells[::-1].T + 1, after, 1).T
+        forget_empty(y, indices)
 
 
 def _fractional_cells(size: int, count: int, taps: int, samples: Array) -> Array:
+    """Where each window looks along one axis, as `taps x planes x positions`."""
     step = samples.dtype.type(size - taps) / samples.dtype.type(max(count - 1, 1))
     starts = ((np.arange(count, dtype=samples.dtype) + samples[:, None]) * step).astype(np.int64)
     starts -= starts[:, :1].copy()
@@ -49,4 +43,13 @@ def fractional(x: Array, y: Array, indices: Array, samples: Array, height: int, 
     """`samples` has two numbers in [0, 1) for each plane, which place its columns and its rows."""
     across, down = samples.reshape(-1, 2).T
     rows = _fractional_cells(x.shape[-2], y.shape[-2], height, down)
-    _maximum(x, y, indices, rows, _fractional_cells(x.shape[-1], y.shape[-1], width, across))
+    columns = _fractional_cells(x.shape[-1], y.shape[-1], width, across)
+    with writing(y) as y, writing(indices) as indices:
+        x, y, indices = planes(x, 2), planes(y, 2), planes(indices, 2)
+        for block in blocks(y, 4 * height * width):
+            part = x[block]
+            cells = rows[:, None, block, :, None] * x.shape[2] + columns[None, :, block, None, :]
+            cells = cells.reshape(-1, *cells.shape[2:])
+            taps = part.take(cells + np.arange(len(part))[:, None, None] * part[0].size)
+            indices[block] = np.take_along_axis(cells[::-1], first_maximum(taps, y[block])[None], 0)[0] + 1
+        forget_empty(y, indices)

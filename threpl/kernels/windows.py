@@ -11,9 +11,8 @@ from itertools import product
 from types import EllipsisType
 from typing import NamedTuple
 
-from numpy.lib.stride_tricks import as_strided
-
 from threpl.core.dtypes import Array, Sizes
+from threpl.kernels.buffers import move, strided
 
 Region = tuple[EllipsisType | slice, ...]
 
@@ -76,7 +75,7 @@ def embed(x: Array, pads: Sequence[int], out: Array, fill: float = 0) -> Array:
     target = out[outer]
     if target.shape != out.shape:
         out[...] = fill
-    target[...] = x[inner]
+    move(x[inner], target)
     return out
 
 
@@ -86,12 +85,12 @@ def pads_of(window: Window) -> list[int]:
 
 def unpadded(x: Array, window: Window, counts: Sizes) -> Array | None:
     """The part of `x` that the windows cover, unless they reach outside it."""
-    region = []
+    region: Region = (...,)
     for axis, size, span in zip(window, x.shape[-len(window) :], spans(window, counts)):
         if axis.pad > 0 or span - axis.pad > size:
             return None
-        region.append(slice(-axis.pad, span - axis.pad))
-    return x[(..., *region)]
+        region += (slice(-axis.pad, span - axis.pad),)
+    return x[region]
 
 
 def unfold(padded: Array, window: Window, counts: Sizes) -> Array:
@@ -101,7 +100,7 @@ def unfold(padded: Array, window: Window, counts: Sizes) -> Array:
     taps = [step * axis.dilation for step, axis in zip(steps, window)]
     moves = [step * axis.stride for step, axis in zip(steps, window)]
     shape = (*padded.shape[:-rank], *kernel_of(window), *counts)
-    return as_strided(padded, shape, (*padded.strides[:-rank], *taps, *moves))
+    return strided(padded, shape, (*padded.strides[:-rank], *taps, *moves))
 
 
 @lru_cache(64)

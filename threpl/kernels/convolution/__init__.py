@@ -52,7 +52,7 @@ def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: in
 def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
     """Sets `x` to the sum of the kernels, each scaled by its element of `y`."""
     x, y, weight, window = _operands(x, y, weight, geometry)
-    if _is_reversible(x, y, window):
+    if _is_reversible(x, y, window) and (weight[0].size > len(weight) or weight[0, 0].size == 1):
         weight, window = _reversed(weight, window)
         _convolve(y, x, weight, bias, window)
     else:

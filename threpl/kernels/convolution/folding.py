@@ -5,11 +5,10 @@ from __future__ import annotations
 from math import prod
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, runs, scratch
+from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, move, runs, scratch, strided
 from threpl.kernels.convolution.unfolding import overlapping
 from threpl.kernels.windows import Window
 
@@ -43,7 +42,7 @@ def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Wind
             total = _sum_shifted(product, rest)
             if bias is not None:
                 total.reshape(count, outputs, -1)[...] += bias.reshape(-1, 1)
-            part.transpose(order)[...] = total[(..., *map(slice, part.shape[3:]))]
+            move(total[tuple(map(slice, part.transpose(order).shape))], part.transpose(order))
 
 
 def _sum_shifted(product: Array, window: Window) -> Array:
@@ -57,7 +56,7 @@ def _sum_shifted(product: Array, window: Window) -> Array:
     shifts = [axis.dilation * step for axis, step in zip(window, product.strides[-rank:])]
     length = flat.shape[1] - sum((axis.taps - 1) * shift for axis, shift in zip(window, shifts)) // flat.itemsize
     steps = [step + shift for step, shift in zip(product.strides[1:], shifts)]
-    shares = as_strided(product, (*product.shape[: 1 + rank], length), (product.strides[0], *steps, flat.itemsize))
+    shares = strided(product, (*product.shape[: 1 + rank], length), (product.strides[0], *steps, flat.itemsize))
     np.add.reduce(shares, tuple(range(1, 1 + rank)), out=flat[:, :length])
     return total
 
@@ -66,7 +65,7 @@ def scatter(x: Array, y: Array, weight: Array, bias: Array | None, window: Windo
     """The transposed convolution, from `y` to `x`, for any stride."""
     (batch, outputs, height), inputs, row = y.shape[:3], x.shape[1], prod(y.shape[3:])
     matrix = weight.reshape(outputs, -1).T
-    columns = max(2 * BLOCK_BYTES // (x.itemsize * len(matrix)), 1024)
+    columns = max(BLOCK_BYTES // (x.itemsize * len(matrix)), 1024)
     together = min(batch, columns // (row * height))
     # The longer of the batch and the row goes innermost, where NumPy adds fastest.
     order = [*range(1, x.ndim), 0] if together > y.shape[-1] else [1, 0, *range(2, x.ndim)]
@@ -78,7 +77,7 @@ def scatter(x: Array, y: Array, weight: Array, bias: Array | None, window: Windo
         total[...] = 0
         for rows in runs(height, columns // row):
             part = y[samples, :, rows]
-            grad = gathered("product", part.transpose(order))
+            grad = part.transpose(order) if len(part) == 1 else gathered("product", part.transpose(order))
             shares = scratch("columns", (inputs, len(matrix) // inputs, *grad.shape[1:]), x)
             np.matmul(matrix, grad.reshape(outputs, -1), out=shares.reshape(len(matrix), -1))
             below = total[:, :, rows.start * window[0].stride :]

@@ -13,16 +13,15 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array, Sizes
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, runs, scratch
+from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, move, runs, scratch, strided
 from threpl.kernels.windows import Axis, Window
 
 _SWEPT_WIDTH = 256  # columns that make a product with one row worth its call
 _FEWEST_COLUMNS = 1024  # BLAS repacks the weights for every product
-SHORT_ROW = 12  # NumPy spends longer starting such a row than copying it
+_SHORTEST_ROW = 5  # below this, copies are faster along the batch
 
 
 class _Plan(NamedTuple):
@@ -53,14 +52,14 @@ def _plan(inputs: int, shape: Sizes, window: Window, itemsize: int) -> _Plan:
         samples, rows = min(batch, columns // (row * height)), columns // row
         if depth == inputs and row * height >= _SWEPT_WIDTH:
             samples = 1  # a 1x1 kernel then needs no copies at all
-    return _Plan(runs(batch, samples), runs(height, rows), swept, shape[-1] < min(SHORT_ROW, samples))
+    return _Plan(runs(batch, samples), runs(height, rows), swept, shape[-1] < min(_SHORTEST_ROW, samples))
 
 
 def overlapping(rows: Array, axis: Axis, count: int) -> Array:
     """From `rows x depth x width`, the `count` matrices that each stack one window's rows."""
     _, depth, width = rows.shape
     line = width * rows.itemsize
-    return as_strided(rows, (count, axis.taps * depth, width), (axis.stride * depth * line, line, rows.itemsize))
+    return strided(rows, (count, axis.taps * depth, width), (axis.stride * depth * line, line, rows.itemsize))
 
 
 def _columns(x: Array, window: Window, counts: Sizes, plan: _Plan, taps_first: bool) -> Array:
@@ -118,7 +117,7 @@ def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Wind
         if bias is not None:
             product += bias.reshape(-1, 1)
         if not in_place:
-            part[...] = product.reshape(part.shape)
+            move(product.reshape(part.shape), part)
 
 
 def accumulate(x: Array, y: Array, grad_weight: Array, scale: float, window: Window) -> None:

@@ -8,22 +8,25 @@ matrix product.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import isqrt
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, runs, scratch
+from threpl.kernels.buffers import BLOCK_BYTES, gathered, runs, scratch, strided
 from threpl.kernels.windows import Window
 
-# Single precision holds these exactly, and does not promote what it meets.
-_DATA = np.array([[1, 0, -1, 0], [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, 0, -1]], np.float32)
-_RESULT = np.array([[1, 1, 1, 0], [0, 1, -1, -1]], np.float32)
-_TAPS = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]], np.float32)
-_KERNEL = np.kron(_TAPS, _TAPS)
 
-_FEWEST_PLANES = 48  # in the harmonic sense: the transforms cost inputs + outputs, and save on their product
+def _along_both_axes(rows: list[list[float]]) -> Array:
+    return np.kron(rows, rows)
+
+
+_DATA = _along_both_axes([[1, 0, -1, 0], [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, 0, -1]])
+_KERNEL = _along_both_axes([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]])
+_RESULT = _along_both_axes([[1, 1, 1, 0], [0, 1, -1, -1]])
+
+_FEWEST_PLANES = 32  # in the harmonic sense: the transforms cost inputs + outputs, and save on their product
 _FEWEST_TILES = 40
 
 
@@ -39,37 +42,29 @@ def is_finite(x: Array) -> bool:
     return bool(np.isfinite(x.max() - x.min()))
 
 
-def _planes_last(x: Array, pads: list[int], height: int, width: int) -> Array:
-    block = scratch("padded", (height, width, *x.shape[:2]), x)
+def _transform(x: Array, pads: list[int], down: int, across: int, matrix: Array, slot: str) -> Array:
+    """Applies `matrix` to square tiles that lie 2 apart. Gives `16 x tiles x planes`."""
+    side = isqrt(matrix.shape[1])
+    block = scratch("padded", (2 * down + side - 2, 2 * across + side - 2, *x.shape[:2]), x)
     windows.embed(x, pads, block.transpose(2, 3, 0, 1))
-    return block
-
-
-def _transform(block: Array, matrix: Array, slot: str) -> Array:
-    """Applies `matrix` to both axes of tiles that lie 2 apart. Gives `16 x tiles x planes`."""
-    side, depth = matrix.shape[1], block[0, 0].size
-    down, across = [(size - side) // 2 + 1 for size in block.shape[:2]]
-    matrix = matrix.astype(block.dtype, order="C")
-    row, cell, item = *block.strides[:2], block.itemsize
-    half = scratch("half", (down, 4, block[0].size), block)
-    np.matmul(matrix, as_strided(block, (down, side, block[0].size), (2 * row, row, item)), out=half)
-    tiles = as_strided(half, (down, 4, across, side, depth), (4 * row, row, 2 * cell, cell, item))
-    whole = scratch(slot, (4, 4, down, across, depth), block)
-    np.matmul(matrix, tiles, out=whole.transpose(2, 0, 3, 1, 4))
-    return whole.reshape(16, -1, block.shape[3])
+    row, cell = block.strides[:2]
+    tiles = strided(block, (side, side, down, across, block[0, 0].size), (row, cell, 2 * row, 2 * cell, x.itemsize))
+    tiles = gathered("half", tiles).reshape(side * side, -1)
+    terms = np.matmul(matrix.astype(x.dtype), tiles, out=scratch(slot, (16, tiles.shape[1]), x))
+    return terms.reshape(16, -1, x.shape[1])
 
 
 def _blocks(x: Array, y: Array, window: Window) -> Iterator[tuple[Array, Array, int, int]]:
     """Each block's transformed input, its part of `y`, and that part's height and width in tiles."""
     batch, outputs, height, width = y.shape
     down, across = -(-height // 2), -(-width // 2)
-    tiles = max(4 * BLOCK_BYTES // (16 * x.itemsize * (x.shape[1] + outputs)), 256)
+    tiles = max(2 * BLOCK_BYTES // (16 * x.itemsize * (x.shape[1] + outputs)), 256)
     for samples in runs(batch, tiles // (down * across)):
         for rows in runs(down, tiles // across):
             count = rows.stop - rows.start
             pads = windows.pads_of(windows.starting_at(window, 2 * rows.start))
-            block = _planes_last(x[samples], pads, 2 * count + 2, 2 * across + 2)
-            yield _transform(block, _DATA, "columns"), y[samples, :, 2 * rows.start : 2 * rows.stop], count, across
+            data = _transform(x[samples], pads, count, across, _DATA, "columns")
+            yield data, y[samples, :, 2 * rows.start : 2 * rows.stop], count, across
 
 
 def _as_stored(weight: Array) -> tuple[Array, Array, bool]:
@@ -92,10 +87,9 @@ def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Wind
         np.matmul(data, filters if swapped else filters.mT, out=product)
         if bias is not None:
             product[5] += bias.reshape(-1)  # the one term that all four results include
-        half = scratch("half", (2, 4 * product[0].size), x)
-        np.matmul(result, product.reshape(4, -1), out=half)
-        block = scratch("padded", (down, 2, across, 2, len(part) * outputs), x)
-        np.matmul(result, half.reshape(2, 4, down, across, -1).transpose(2, 0, 3, 1, 4), out=block)
+        tiles = scratch("half", (2, 2, down, across, len(part) * outputs), x)
+        np.matmul(result, product.reshape(16, -1), out=tiles.reshape(4, -1))
+        block = gathered("padded", tiles.transpose(2, 0, 3, 1, 4))
         windows.embed(block.reshape(2 * down, 2 * across, -1, outputs).transpose(2, 3, 0, 1), [0, 0], part)
 
 
@@ -103,7 +97,7 @@ def accumulate(x: Array, y: Array, grad_weight: Array, scale: float, window: Win
     shape = (16, *grad_weight.shape[:2])
     total = scratch("weight", shape, x)
     for i, (data, part, down, across) in enumerate(_blocks(x, y, window)):
-        grad = _transform(_planes_last(part, [0, 0], 2 * down, 2 * across), _RESULT.T, "product")
+        grad = _transform(part, [0, 0], down, across, _RESULT.T, "product")
         if i == 0:
             np.matmul(grad.mT, data, out=total)
         else:
