@@ -2,21 +2,214 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from threpl.bridge.session import LuaError, Session
+from threpl import __version__, system
+
+if TYPE_CHECKING:
+    from threpl.bridge.session import Session
+    from threpl.shell.evaluator import Evaluator
+
+USAGE = """\
+Usage: threpl [options] [script.lua [arguments]]
+       threpl [options] tutorial.md | notebook.ipynb
+       threpl --check FILE...
+
+With no script, opens the prompt, or runs what is piped in.
+
+Options:
+  -e statement       run a statement
+  -l name            require a library first
+  -i, --interactive  open the prompt after the script or statement
+  -g, --globals      warn when a global is created, or an undefined one is read
+  -gg, --gglobals    make that an error
+  --check FILE...    replay transcripts, and show where the output differs
+  --vi               use vi keys at the prompt (or set THREPL_VI=1)
+  --no-suggest       do not suggest from the history (or set THREPL_SUGGEST=0)
+  --version          print the version
+  -h, --help         print this help
+"""
+
+_SWITCHES = {
+    **{"-i": "interactive", "--interactive": "interactive", "-h": "help", "--help": "help"},
+    **{"-g": "globals", "--globals": "globals", "-gg": "strict", "--gglobals": "strict"},
+    **{"--version": "version", "--check": "check", "--vi": "vi", "--no-suggest": "no-suggest"},
+}
 
 
-def main() -> int:
-    session = Session()
+class UsageError(Exception):
+    pass
+
+
+class Options:
+    """Parsed by hand: flags end at the script's name, as in Lua, and argparse is slow to import."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.switches: set[str] = set()
+        self.libraries: list[str] = []
+        self.statements: list[str] = []
+        self.rest = list(words)
+        while self.rest and self.rest[0].startswith("-") and self.rest[0] != "-":
+            flag = self.rest.pop(0)
+            if flag == "--":
+                break
+            if flag in _SWITCHES:
+                self.switches.add(_SWITCHES[flag])
+            elif flag[:2] not in ("-e", "-l"):
+                raise UsageError(f"unrecognized flag {flag}")
+            elif len(flag) == 2 and not self.rest:
+                raise UsageError(f"{flag} needs an argument")
+            else:
+                (self.statements if flag[1] == "e" else self.libraries).append(flag[2:] or self.rest.pop(0))
+        if "check" in self.switches and not self.rest:
+            raise UsageError("--check needs at least one file")
+
+
+def _is_capable_terminal() -> bool:
+    return os.isatty(1) and os.environ.get("TERM") not in ("dumb", "unknown")
+
+
+def _wants_colour() -> bool:
+    return _is_capable_terminal() and not os.environ.get("NO_COLOR")
+
+
+def _complain(message: object) -> int:
+    sys.stderr.buffer.write(f"{message}\n".encode(errors="surrogateescape"))
+    sys.stderr.flush()
+    return 1
+
+
+def _evaluator(session: Session) -> Evaluator:
+    from threpl.shell.evaluator import Evaluator
+
+    evaluator = Evaluator(session)
+    if _wants_colour() and os.isatty(2):
+        evaluator.error_style = "\x1b[31m{}\x1b[0m"
+    return evaluator
+
+
+def _converse(session: Session, options: Options, banner: bool = False) -> None:
+    """Take statements from the user, or from a pipe, until they end."""
+    from threpl.shell import evaluator as evaluation
+    from threpl.shell import lines
+
+    evaluator = _evaluator(session)
     try:
-        if sys.argv[1] == "-e":
-            session.run(sys.argv[2])
-        else:
-            session.run_file(sys.argv[1], sys.argv[2:])
+        if not os.isatty(0):
+            return lines.run(evaluator, interactive=False)
+        session.allow_interrupts()
+        if banner:
+            evaluator.write(f"threpl {__version__}: Torch7 on NumPy and {session.runtime_name}. Type ? for help.\n")
+        if not _is_capable_terminal():
+            with session.interrupts.stopping_statement():
+                return lines.run(evaluator, interactive=True)
+        from threpl.shell.prompt import Prompt
+
+        vi = "vi" in options.switches or os.environ.get("THREPL_VI", "0") not in ("", "0")
+        suggest = "no-suggest" not in options.switches and os.environ.get("THREPL_SUGGEST") != "0"
+        Prompt(evaluator, _wants_colour(), vi, suggest).run()
+    except evaluation.Leave as leave:
+        if leave.ends_program:
+            session.run("os.exit(0)")
+    return None
+
+
+def _run_document(session: Session, path: str) -> int:
+    from threpl.shell import documents, evaluator
+
+    try:
+        return 0 if documents.run(_evaluator(session), path) else 1
+    except evaluator.Leave:
+        return 0
+    except documents.Unreadable as error:
+        return _complain(error)
+
+
+def _run_program(session: Session, options: Options) -> int:
+    """The start-up file, the libraries, the statements and the script, in that order."""
+    from threpl.bridge.session import LuaError
+
+    for library in options.libraries:
+        try:
+            session.require(library)
+        except LuaError as error:
+            _complain(f"could not load {library}, skipping: {error.message}")
+    try:
+        if os.environ.get("TREPLSTARTUP") and not options.statements:
+            session.call("threpl.loader", "dofile", os.environ["TREPLSTARTUP"])
+        if options.switches & {"globals", "strict"}:
+            session.run("monitor_G(true)" if "strict" in options.switches else "monitor_G()")
+        for statement in options.statements:
+            session.run(statement)
+        if options.rest and options.rest[0].lower().endswith((".md", ".markdown", ".ipynb")):
+            return _run_document(session, options.rest[0])
+        if options.rest:
+            session.run_file(None if options.rest[0] == "-" else options.rest[0], options.rest[1:])
     except LuaError as error:
         session.flush()
-        print(error, file=sys.stderr)
-        return 1
-    session.close()
+        return _complain(error)
     return 0
+
+
+def _check(paths: Sequence[str]) -> int:
+    from threpl.bridge.session import Session
+    from threpl.shell import documents, evaluator
+
+    status = 0
+    for path in paths:
+        session = Session()
+        checker = evaluator.Evaluator(session)
+        try:
+            with session.interrupts.ending_process(session.context.finish):
+                count, differences = documents.check(checker, path)
+        except documents.Unreadable as error:
+            status = _complain(error)
+            continue
+        verdict = f"{len(differences)} of {count} statements differ" if differences else f"{count} statements agree"
+        checker.write("\n\n".join([*differences, f"{path}: {verdict}\n"]))
+        status |= bool(differences)
+        session.close()
+    return status
+
+
+def _start(options: Options) -> int:
+    from threpl.bridge.session import Session
+
+    session = Session(colour=_wants_colour())
+    session.context.open_prompt = lambda: _converse(session, options)
+    converses = "interactive" in options.switches or not (options.rest or options.statements)
+    with session.interrupts.ending_process(session.context.finish):
+        if converses and os.isatty(0):
+            session.allow_interrupts()
+            with session.interrupts.stopping_statement():
+                status = _run_program(session, options)
+        else:
+            status = _run_program(session, options)
+        if converses:
+            _converse(session, options, banner=True)
+            status = status if not os.isatty(0) else 0
+        session.close()
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    system.die_quietly_on_closed_pipe()
+    try:
+        options = Options(sys.argv[1:] if arguments is None else arguments)
+    except UsageError as error:
+        _complain(f"threpl: {error}\n\n{USAGE.rstrip()}")
+        return 2
+    if options.switches & {"help", "version"}:
+        sys.stdout.write(USAGE if "help" in options.switches else f"threpl {__version__}\n")
+        return 0
+    from threpl.bridge.runtime import NoRuntime
+
+    try:
+        return _check(options.rest) if "check" in options.switches else _start(options)
+    except NoRuntime as error:
+        return _complain(f"threpl: {error}")
+    except KeyboardInterrupt:
+        return 130

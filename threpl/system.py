@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import os
 import signal
+from collections.abc import Callable
 
 
 def is_readable(address: int, length: int) -> bool:
@@ -36,3 +37,20 @@ def die_quietly_on_closed_pipe() -> None:
     """Python ignores SIGPIPE, which would leave `threpl big.lua | head` running."""
     with contextlib.suppress(AttributeError):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+
+
+def wakeup_channel() -> tuple[Callable[[], bytes], object, int]:
+    """For `signal.set_wakeup_fd`: a function that waits for bytes, something to keep alive, and the descriptor."""
+    if os.name == "nt":
+        import socket
+
+        receiver, sender = socket.socketpair()
+        sender.setblocking(False)
+        return lambda: receiver.recv(64), sender, sender.fileno()
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    return lambda: os.read(reader, 64), None, writer
+
+
+def flush_c_streams() -> None:
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)

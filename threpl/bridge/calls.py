@@ -121,8 +121,12 @@ def make_plan(op: Operation, style: str, candidates: Sequence[DType], kinds: Seq
             operand_slot = slot
     run, make_reply, checked_dim = found.form.run, _replier(found, values), views.checked_dim
 
+    interrupts = context.interrupts
+
     def plan(*tokens: Any) -> Any:
         try:
+            if interrupts.raised:
+                raise KeyboardInterrupt
             arguments = defaults.copy()
             for slot, convert, i in single:
                 arguments[slot] = convert(tokens[i])

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 from weakref import WeakSet
 
+from threpl.bridge.interrupts import Interrupts
 from threpl.bridge.values import Values
 from threpl.core.generator import Generator
 
@@ -18,6 +19,8 @@ class Context:
     def __init__(self, values: Values) -> None:
         self.values = values
         self.generator = Generator()
+        self.interrupts = Interrupts()
+        self.open_prompt: Callable[[], None] | None = None
         self.open_files: WeakSet[Flushable] = WeakSet()  # flushed before the process exits
         self.at_exit: list[Callable[[], None]] = []
 

@@ -40,6 +40,7 @@ class Session:
         handles = StructHandles() if self.runtime_name == "luajit21" else NumberedHandles()
         self.values = Values(self._lua, handles)
         self.context = Context(self.values)
+        self.interrupts = self.context.interrupts
         host = {
             b"root": os.fsencode(LUA_ROOT),
             b"version": __version__.encode(),
@@ -72,12 +73,16 @@ class Session:
     def run(self, code: str, name: str = "(command line)") -> None:
         self.call("threpl.entry", "run_string", code, name)
 
-    def run_file(self, path: str, arguments: Sequence[str] = ()) -> None:
-        """Run a script, with its arguments in `arg` and `...`."""
+    def run_file(self, path: str | None, arguments: Sequence[str] = ()) -> None:
+        """Run a script, or standard input for None, with its arguments in `arg` and `...`."""
         self.call("threpl.entry", "run_file", path, list(arguments))
 
     def require(self, name: str) -> None:
         self.call("threpl.entry", "require", name)
+
+    def allow_interrupts(self) -> None:
+        """Code loaded from now on stops with an error on `interrupts.request()`, at a small cost in speed."""
+        self.call("threpl.interrupts", "enable")
 
     def set_output(self, out: Sink | None, err: Sink | None = None) -> None:
         """Send what Lua writes to these functions. None means the process's own stream."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 
+BOM = codecs.BOM_UTF8
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -27,4 +28,4 @@ def clean(data: bytes) -> bytes:
     encoding = _wide_encoding(data)
     if encoding:
         data = data.decode(encoding).encode()
-    return data.removeprefix(codecs.BOM_UTF8)
+    return data.removeprefix(BOM)

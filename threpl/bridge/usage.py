@@ -73,6 +73,16 @@ def _article(noun: str) -> str:
 
 def _cure(op: Operation, style: str, dtype: DType, kinds: Sequence[str]) -> str:
     """Look for the one change that would have made the call right."""
+    for kind in kinds[1:]:
+        other = BY_NAME.get(kind.removesuffix("Tensor"), dtype)
+        if (
+            style == FUNCTION
+            and other is not dtype
+            and other in op.types
+            and METHOD in op.styles
+            and match(op, METHOD, other, kinds)
+        ):
+            return f"torch.{op.name} goes by the type of its first tensor: use x.{op.name}(res, x, ...)"
     for i in reversed(range(len(kinds))):
         if kinds[i].endswith("Tensor"):
             for other in (dtype, *BY_NAME.values()):
@@ -83,10 +93,6 @@ def _cure(op: Operation, style: str, dtype: DType, kinds: Sequence[str]) -> str:
         return f"argument {kinds.index('nil') + 1} is nil: is a name misspelt, or not yet defined?"
     if style == METHOD and match(op, style, dtype, [f"{dtype}Tensor", *kinds]):
         return f"a method is called with a colon: x:{op.name}(...)"
-    for kind in kinds[1:]:
-        other = BY_NAME.get(kind.removesuffix("Tensor"), dtype)
-        if style == FUNCTION and other in op.types and METHOD in op.styles and match(op, METHOD, other, kinds):
-            return f"torch.{op.name} goes by the type of its first tensor: use x.{op.name}(res, x, ...)"
     return ""
 
 

@@ -20,7 +20,7 @@ def _correlate(planes: Array, kernels: Array) -> Array:
     shape = windows.shape[1 : planes.ndim]
     # Window axes first: each row of the unfolded matrix is then a shifted copy of the input.
     windows = np.moveaxis(windows, space, range(-len(space), 0))
-    weights = kernels.reshape(len(kernels), -1)
+    weights = np.ascontiguousarray(kernels).reshape(len(kernels), -1)
     out = np.empty((len(kernels), *shape), planes.dtype)
     step = max(1, _BLOCK_BYTES // (weights.shape[1] * prod(shape[1:]) * planes.itemsize))
     for start in range(0, shape[0], step):

@@ -86,21 +86,18 @@ def _slices(values: Array, style: Style) -> str:
     return "\n".join(parts)
 
 
-def tensor_footer(x: Tensor) -> str:
-    size = f"of size {shape_text(x.sizes)}" if x.count else "with no dimension"
-    return f"[torch.{x.dtype.name}Tensor {size}]\n"
+def footer(value: Tensor | Storage) -> str:
+    if isinstance(value, Storage):
+        return f"[torch.{value.dtype}Storage of size {len(value)}]\n"
+    size = f"of size {shape_text(value.sizes)}" if value.count else "with no dimension"
+    return f"[torch.{value.dtype}Tensor {size}]\n"
 
 
-def tensor_text(x: Tensor) -> str:
-    if not x.count:
-        return tensor_footer(x)
-    values = x.array.astype(np.float64)
+def text(value: Tensor | Storage) -> str:
+    values = (value.data if isinstance(value, Storage) else value.array).astype(np.float64)
+    if not values.size:
+        return footer(value)
     if values.ndim == 1:
-        return _vector(values) + tensor_footer(x)
+        return _vector(values) + footer(value)
     style = choose_style(values)
-    return (_matrix(values, style, "") if values.ndim == 2 else _slices(values, style)) + tensor_footer(x)
-
-
-def storage_text(storage: Storage) -> str:
-    body = _vector(storage.data.astype(np.float64)) if len(storage) else ""
-    return f"{body}[torch.{storage.dtype.name}Storage of size {len(storage)}]\n"
+    return (_matrix(values, style, "") if values.ndim == 2 else _slices(values, style)) + footer(value)

@@ -86,7 +86,7 @@ OPERATIONS = [
         Form("s:targetStorage, text:bytes", _set_string),
         types=[BYTE, CHAR],
     ),
-    _method("__tostring__", "", Form("s:Storage, ...", printing.storage_text)),
+    _method("__tostring__", "", Form("s:Storage, ...", printing.text)),
     _method("_get", "", Form("s:Storage, index:index", subscripts.get_cell)),
     _method("_set", "", Form("s:Storage, index:index, value:real", subscripts.set_cell)),
 ]

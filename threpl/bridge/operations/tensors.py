@@ -88,7 +88,7 @@ _CREATION = [
         Form("x:Tensor, name:typename?=nil, ...", _type, may_return_self=True),
     ),
     _method("totable", "The elements, as nested Lua tables.", Form("x:Tensor, ...", lambda x: x.array)),
-    _method("__tostring__", "", Form("x:Tensor, ...", printing.tensor_text)),
+    _method("__tostring__", "", Form("x:Tensor, ...", printing.text)),
     operation("fill", "Sets every element to a value.", Form("x:target, value:real", pointwise.fill)),
     operation("zero", "Sets every element to 0.", Form("x:target, _value:real=0", pointwise.fill)),
     operation("zeros", "A tensor of zeros.", Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 0))),
@@ -197,7 +197,7 @@ _VIEWS = [
     _view(
         "select",
         "A view of one slice, without that dimension. On a vector, the element.",
-        Form("x:Tensor, dim:dim, index:index, ...", views.select),
+        Form("x:Tensor, dim:index, index:index, ...", views.select),
     ),
     _view(
         "sub",

@@ -1,9 +1,10 @@
-"""Parts of LuaJIT's library that Lua 5.1 lacks: its `math.random` stream, and `bit`."""
+"""Parts of LuaJIT's library that Lua 5.1 lacks: its `math.random` stream, `io.popen` and `bit`."""
 
 from __future__ import annotations
 
 import math
 import operator
+import os
 import struct
 from functools import reduce
 
@@ -36,6 +37,33 @@ def randomseed(seed: float) -> Tausworthe:
 
 def draws(stream: Tausworthe, count: int) -> list[float]:
     return [stream.draw() for _ in range(count)]
+
+
+class Process:
+    def __init__(self, command: str, reads: bool) -> None:
+        import subprocess
+
+        reader, writer = os.pipe()
+        self.descriptors = [reader, writer]
+        self.path = f"/dev/fd/{reader if reads else writer}"
+        self.child = subprocess.Popen(
+            command, shell=True, stdin=None if reads else reader, stdout=writer if reads else None
+        )
+
+
+def popen(command: str, mode: str = "r") -> tuple[Process, str]:
+    process = Process(command, not mode.startswith("w"))
+    return process, process.path
+
+
+def hand_over(process: Process) -> None:
+    """Only once Lua has its end: opening a pipe waits until the other end is open."""
+    while process.descriptors:
+        os.close(process.descriptors.pop())
+
+
+def pclose(process: Process) -> None:
+    process.child.wait()
 
 
 def tobit(number: float) -> int:

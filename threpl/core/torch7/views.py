@@ -21,7 +21,8 @@ def narrow(x: Tensor, dim: int, start: int, length: int) -> Tensor:
 
 
 def select(x: Tensor, dim: int, index: int) -> Tensor | Number:
-    return tensor_or_number(x.select(dim, index))
+    """A vector takes any dimension for its only one, which Torch7's own tests rely on."""
+    return tensor_or_number(x.select(checked_dim(x, dim if len(x.sizes) > 1 else 0), index))
 
 
 def transpose_matrix(x: Tensor) -> Tensor:

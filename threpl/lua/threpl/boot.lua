@@ -19,6 +19,14 @@ setfenv(1, private)
 
 local open, compile = io.open, loadstring
 
+--- Whether a chunk's name is that of the bridge, torch or trepl, which Ctrl-C must not cut short.
+function host.isCore(source)
+   local folder = source:match('^=%[threpl%]/(%w+)')
+   return folder == 'threpl' or folder == 'torch' or folder == 'trepl'
+end
+
+host.compilePackage = compile
+
 --- The chunk of a bundled module, or nil.
 function host.find(name)
    if not name:find('^[%w_.]+$') then return nil end
@@ -28,7 +36,8 @@ function host.find(name)
       if file then
          local text = file:read('*a')
          file:close()
-         return setfenv(assert(compile(text, '=[threpl]/' .. path)), private)
+         local source = '=[threpl]/' .. path
+         return setfenv(assert((host.isCore(source) and compile or host.compilePackage)(text, source)), private)
       end
    end
 end

@@ -85,7 +85,7 @@ local callers = setmetatable({}, {__index = function(callers, count)
       ARGUMENTS = each(', a#', math.max(count, 3)), CLASSIFY = each('local k#, t# = classify(a#) '),
       PATH = each('[k#]'), KINDS = each(', k#'), TOKENS = each(', t#'):sub(3),
    })
-   callers[count] = loadstring(source, '=[threpl]/caller')(classify, finish, memory)
+   callers[count] = loadstring(source, '=[threpl]/threpl/caller')(classify, finish, memory)
    return callers[count]
 end})
 

@@ -16,7 +16,7 @@ end
 
 function entry.run_file(path, arguments)
    local chunk, problem = loader.loadfile(path)
-   arguments[0], arguments[-1] = path, 'th'
+   arguments[0], arguments[-1] = path or '-', 'th'
    rawset(_G, 'arg', arguments)
    run(chunk, problem, unpack(arguments))
 end

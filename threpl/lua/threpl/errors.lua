@@ -40,9 +40,12 @@ function errors.relocate(message)
    return where() .. message:gsub(OUR_PLACE, '')
 end
 
+--- Functions that wrap a whole file or input, and so are its main chunk to the user.
+errors.mainChunks = setmetatable({}, {__mode = 'k'})
+
 local function describeFrame(frame)
    local place = string.format('\t%s:%d: in ', frame.short_src, frame.currentline)
-   if frame.what == 'main' then return place .. 'main chunk' end
+   if frame.what == 'main' or errors.mainChunks[frame.func] then return place .. 'main chunk' end
    if frame.name then return place .. "function '" .. frame.name .. "'" end
    return string.format('%sfunction <%s:%d>', place, frame.short_src, frame.linedefined)
 end
@@ -50,7 +53,7 @@ end
 local function traceback()
    local lines = {'stack traceback:'}
    for level = 3, 1000 do
-      local frame = getinfo(level, 'Sln')
+      local frame = getinfo(level, 'Slnf')
       if not frame then break end
       if isUsers(frame) then
          if #lines > FRAMES_SHOWN then

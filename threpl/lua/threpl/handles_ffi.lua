@@ -130,7 +130,7 @@ local function metatype(classes)
    for event in ('add sub mul div mod pow concat lt le unm len tostring'):gmatch('%a+') do
       -- Compiled one by one, so that each is a separate function to the trace compiler.
       local source = 'local classOf = ... return function(a, b) return ((classOf(a) or classOf(b)).__%s(a, b)) end'
-      events['__' .. event] = loadstring(source:format(event), '=[threpl]/operator')(classOf)
+      events['__' .. event] = loadstring(source:format(event), '=[threpl]/threpl/event')(classOf)
    end
    return events
 end

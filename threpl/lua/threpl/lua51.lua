@@ -53,6 +53,29 @@ patch('os', 'exit', function(status)
    return exit(status == false and 1 or status ~= true and status or 0)
 end)
 
+-- lupa builds Lua 5.1 without popen. Opening Python's pipe by name gives a real Lua file.
+local processes = setmetatable({}, {__mode = 'k'})
+local fileMethods = getmetatable(io.stdout).__index
+local open, close, currentOutput = io.open, fileMethods.close, io.output
+
+patch('io', 'popen', function(command, mode)
+   io.stdout:flush()
+   local process, path = service.popen(command, mode)
+   local file, problem = open(path, mode)
+   service.hand_over(process)
+   if file then processes[file] = process end
+   return file, problem
+end)
+
+function fileMethods.close(file)
+   local ok, problem = close(file)
+   if processes[file] then service.pclose(processes[file]) end
+   if ok then return ok end
+   return ok, problem
+end
+
+patch('io', 'close', function(file) return fileMethods.close(file or currentOutput()) end)
+
 local stream, block, used = nil, {}, 0
 
 patch('math', 'randomseed', function(seed)

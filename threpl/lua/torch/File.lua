@@ -17,7 +17,13 @@ local function subclass(name)
    types.kinds[class] = name
    return class
 end
-local DiskFile, MemoryFile, PipeFile = subclass('DiskFile'), subclass('MemoryFile'), subclass('PipeFile')
+
+--- torch.DiskFile(name, [mode='r'], [quiet]): A file of numbers and objects, in mode 'r', 'w' or 'rw'.
+local DiskFile = subclass('DiskFile')
+--- torch.MemoryFile([charStorage], [mode='rw']): A file in memory.
+local MemoryFile = subclass('MemoryFile')
+--- torch.PipeFile(command, [mode='r']): A file on the output, or the input, of a shell command.
+local PipeFile = subclass('PipeFile')
 
 --- A method that calls a service and returns the file.
 local function chained(service, ...)

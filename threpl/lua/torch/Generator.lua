@@ -1,4 +1,5 @@
--- Random generators, and the alias method's two entry points.
+-- torch.Generator()
+-- A random stream of its own, to pass as the first argument of torch.rand and the like.
 
 local torch = package.loaded.torch
 local objects = require 'threpl.objects'
@@ -22,6 +23,7 @@ end
 
 torch._gen = objects.new(Generator, runtime.default_generator())
 
+--- Prepares a vector of probabilities for many draws by torch.multinomialAlias.
 function torch.multinomialAliasSetup(probabilities, state)
    if type(state) == 'table' and state[1] then
       torch.multinomialAliasSetup_(probabilities, state[1], state[2])
@@ -32,6 +34,7 @@ function torch.multinomialAliasSetup(probabilities, state)
    return state
 end
 
+--- Fills a LongTensor with draws from what torch.multinomialAliasSetup prepared.
 function torch.multinomialAlias(output, state)
    if type(state) ~= 'table' then error('expected the table that torch.multinomialAliasSetup gave') end
    return torch.DoubleTensor.multinomialAlias_(output, state[1], state[2])

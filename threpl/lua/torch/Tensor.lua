@@ -23,6 +23,7 @@ local methods = {}
 
 function methods.__len__(x) return x:size() end
 
+--- x:typeAs(other): x converted to the type of another tensor.
 function methods.typeAs(x, other)
    if not torch.isTensor(other) then error('typeAs: expected a tensor, got ' .. torch.type(other)) end
    return x:type(other:type())
@@ -34,7 +35,10 @@ local function conversion(typeName)
       return x:type(typeName or torch.getdefaulttensortype())
    end
 end
+--- x:byte(), x:char(), x:short(), x:int(), x:long(), x:half(), x:float(), x:double(): x in that type:
+--- x itself if it has it, else a copy.
 for _, name in ipairs(types.names) do methods[name:lower()] = conversion('torch.' .. name .. 'Tensor') end
+--- x:real(): x converted to the default tensor type.
 methods.real = conversion()
 
 --- `split` and `chunk` may be handed a table to reuse.
@@ -71,8 +75,11 @@ local function visit(f, ...)
 end
 
 local walks = {
+   --- x:apply(f): Replaces each element by f(element), unless that is nil.
    apply = function(x, f) return visit(f, x) end,
+   --- x:map(y, f): Replaces each element by f(element, y's element), unless that is nil.
    map = function(x, y, f) return visit(f, x, y) end,
+   --- x:map2(y, z, f): Replaces each element by f(element, y's element, z's element), unless that is nil.
    map2 = function(x, y, z, f) return visit(f, x, y, z) end,
 }
 
@@ -82,11 +89,13 @@ for code, class in ipairs(types.Tensor) do
 end
 torch.DoubleTensor.isTensor = torch.isTensor
 
+--- The elements of a tensor or a storage, as Lua tables.
 function torch.totable(object)
    if not (torch.isTensor(object) or torch.isStorage(object)) then error('obj must be a Storage or a Tensor') end
    return object:totable()
 end
 
+--- Sets the type of torch.Tensor, and of what torch.rand and the like make.
 function torch.setdefaulttensortype(name)
    if not types.codes[name or false] then
       error(string.format('<%s> is not a string describing a torch object', tostring(name)))
@@ -95,6 +104,7 @@ function torch.setdefaulttensortype(name)
    torch.Storage = torch.getconstructortable((name:gsub('Tensor$', 'Storage')))
 end
 
+--- The name of the default tensor type.
 function torch.getdefaulttensortype()
    return types.Tensor[operations.defaultCode()].__typename
 end

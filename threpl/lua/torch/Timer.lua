@@ -1,4 +1,5 @@
--- torch.Timer: a stopwatch for real, user and system time.
+-- torch.Timer()
+-- A stopwatch, which starts at once.
 
 local torch = require 'torch'
 local objects = require 'threpl.objects'
@@ -20,6 +21,7 @@ Timer = torch.newmetatable('torch.Timer', nil, function()
    return objects.new(Timer, {started = now(), banked = {}})
 end)
 
+--- The seconds so far, as a table of `real`, `user` and `sys`.
 function Timer:time()
    local state, elapsed = stateOf(self), now()
    for clock, reading in pairs(elapsed) do
@@ -28,18 +30,21 @@ function Timer:time()
    return elapsed
 end
 
+--- Pauses the timer.
 function Timer:stop()
    local state = stateOf(self)
    state.banked, state.started = self:time(), nil
    return self
 end
 
+--- Lets a stopped timer run on.
 function Timer:resume()
    local state = stateOf(self)
    state.started = state.started or now()
    return self
 end
 
+--- Goes back to zero.
 function Timer:reset()
    local state = stateOf(self)
    state.banked, state.started = {}, state.started and now()

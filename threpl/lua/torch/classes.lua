@@ -148,6 +148,7 @@ function classes.prepare(name, class)
    return class
 end
 
+--- Registers a class with a constructor of your own, and returns its metatable. torch.class is built on it.
 function torch.newmetatable(name, parentName, constructor, destructor, factory, namespace)
    if type(name) ~= 'string' then error('class name expected, got ' .. type(name)) end
    namespace = namespace or namespaceOf(name)
@@ -170,6 +171,7 @@ function torch.newmetatable(name, parentName, constructor, destructor, factory, 
    return class
 end
 
+--- torch.class(name, [parentName], [namespace]): Defines a class, and returns its metatable and its parent's.
 function torch.class(name, parentName, namespace)
    if type(parentName) == 'table' and namespace == nil then parentName, namespace = nil, parentName end
    if type(name) ~= 'string' or parentName ~= nil and type(parentName) ~= 'string'

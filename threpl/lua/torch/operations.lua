@@ -73,7 +73,8 @@ function operations.publish(family, accepts)
       local elementSize = operations[family].elementSize
       class.elementSize = function() return elementSize(code) end
       class.__index__, class.__newindex__ = index, newIndex
-      class.retain = function() end -- the collector alone decides
+      --- x:retain(), x:free(): Does nothing: the collector alone decides when memory is freed.
+      class.retain = function() end
       class.free = class.retain
       -- These classes have no parent, so the general search for hooks can be skipped.
       function class.__index(x, key)

@@ -14,6 +14,7 @@ local function settled(x)
    return record
 end
 
+--- x:data(), torch.data(x, [asNumber]): An FFI pointer to the first element, valid until the storage is resized.
 local function data(x)
    local record = settled(x)
    if record == records.NONE then return nil end
@@ -30,6 +31,7 @@ local layouts = setmetatable({}, {__index = function(known, code)
    return known[code]
 end})
 
+--- x:cdata(), torch.cdata(x, [asNumber]): An FFI pointer to a copy of the geometry, in Torch7's struct.
 local function cdata(x)
    local record, layout = settled(x), layouts[x._code]
    local storage = record ~= records.NONE and layout.storage({{record.data, record.size}}) or nil

@@ -7,9 +7,12 @@ local types = require 'threpl.types'
 
 local nameOf, find = classes.nameOf, classes.find
 
+--- torch.typename(value): The name of a value's Torch class, or nil.
 torch.typename = nameOf
+--- torch.getmetatable(name): The metatable of the class with this name, or nil.
 torch.getmetatable = find
 
+--- The name of a value's Torch class, or else its Lua type.
 function torch.type(object)
    return nameOf(object) or type(object)
 end
@@ -20,25 +23,31 @@ local function classField(field)
       return class and rawget(class, field)
    end
 end
-torch.factory, torch.getconstructortable = classField('__factory'), classField('__constructor')
+--- torch.factory(name): The function that makes a blank instance of a class, without running __init.
+torch.factory = classField('__factory')
+--- torch.getconstructortable(name): The constructor of the class with this name, or nil.
+torch.getconstructortable = classField('__constructor')
 
+--- The version of an object's class, as written to files.
 function torch.version(object)
    local class = classes.classOf(object)
    return class and rawget(class, '__version')
 end
 
+--- Makes a table an instance of the named class.
 function torch.setmetatable(object, name)
    if type(object) ~= 'table' then error('table expected, got ' .. type(object)) end
    debug.setmetatable(object, find(name) or error('unknown typename ' .. name))
    return object
 end
 
+--- Registers an existing metatable as a Torch class.
 function torch.metatype(name, class)
    if type(name) ~= 'string' or type(class) ~= 'table' then error('expecting: string table') end
    classes.register(name, class)
 end
 
---- `spec` is a constructor, a class name, or a pattern for one. Ancestors count.
+--- Whether an object's class, or an ancestor, is `spec`: a constructor, a class name or a pattern.
 function torch.isTypeOf(object, spec)
    if type(spec) ~= 'string' then
       local class = getmetatable(spec)
@@ -63,11 +72,15 @@ local function familyTest(pattern)
    end})
    return function(object) return answers[nameOf(object) or ''] end
 end
-torch.isTensor, torch.isStorage = familyTest('torch.*Tensor'), familyTest('torch.*Storage')
+--- torch.isTensor(value), x:isTensor(): Whether a value is a tensor of any type.
+torch.isTensor = familyTest('torch.*Tensor')
+--- torch.isStorage(value): Whether a value is a storage of any type.
+torch.isStorage = familyTest('torch.*Storage')
 
 -- Nothing here has a C address that means anything, so a "pointer" is a serial number.
 local serials, lastSerial = setmetatable({}, {__mode = 'k'}), 0
 
+--- A number that identifies an object. Handles on one storage share it.
 function torch.pointer(object)
    local kind = type(object)
    if kind == 'nil' or kind == 'number' or kind == 'boolean' then
@@ -86,6 +99,7 @@ function torch.pointer(object)
    return serials[object]
 end
 
+--- Whether two values are the same Torch object.
 function torch.isequal(a, b)
    if type(a) == 'userdata' and type(b) == 'userdata' then
       return rawequal(a, b) or torch.isStorage(a) and torch.isStorage(b) and torch.pointer(a) == torch.pointer(b)
@@ -99,6 +113,7 @@ local function checkHolder(holder)
    if type(holder) ~= 'userdata' then error('function or userdata expected, got ' .. type(holder)) end
 end
 
+--- Sets the environment table of a function or a userdata.
 function torch.setenv(holder, environment)
    if type(environment) ~= 'table' then error('table expected, got ' .. type(environment)) end
    if type(holder) == 'function' then
@@ -109,6 +124,7 @@ function torch.setenv(holder, environment)
    end
 end
 
+--- The environment table of a function or a userdata.
 function torch.getenv(holder)
    if type(holder) == 'function' then return debug.getfenv(holder) end
    checkHolder(holder)

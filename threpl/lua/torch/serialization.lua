@@ -28,6 +28,7 @@ function File:close()
    return self
 end
 
+--- Whether an object that is written twice is stored once, as it is by default.
 function File:referenced(referenced)
    stateOf(self).referenced = referenced and true or false
    service.set_referenced(self, referenced)
@@ -46,6 +47,7 @@ local function ownMethod(object, name)
    return require('torch.marshalling').method(classes.classOf(object), name)
 end
 
+--- Reads the next value, as torch.load does.
 function File:readObject()
    local builder = stateOf(self).builder
    local job, value, version = service.read(self)
@@ -57,6 +59,7 @@ function File:readObject()
    return value
 end
 
+--- Writes a value, as torch.save does.
 function File:writeObject(value, debugName, hook)
    local state, newSource = stateOf(self), require('torch.marshalling').source
    state.source = state.source or newSource(state.seen)
@@ -68,11 +71,13 @@ function File:writeObject(value, debugName, hook)
    end
 end
 
+--- x:write(file): Writes x's geometry and data to a torch.File, without a class name.
 local function writePayload(x, file)
    stateOf(file)
    service.write_payload(file, x)
 end
 
+--- x:read(file): Reads what x:write wrote.
 local function readPayload(x, file)
    stateOf(file)
    local read = service.read_payload(file, x)

@@ -5,15 +5,21 @@ local host = require 'threpl.host'
 local loader = require 'threpl.loader'
 local runtime = require('threpl.call').service('runtime')
 
+--- torch.getnumcores(): The number of processor cores that this process may use.
 torch.getnumcores = runtime.cores
+--- torch.getnumthreads(): The most threads that one operation uses.
 torch.getnumthreads = runtime.thread_count
+--- torch.setnumthreads(count): Limits the threads that one operation uses.
 torch.setnumthreads = runtime.setnumthreads
+--- torch.tic(): The time in seconds, for torch.toc.
 torch.tic = runtime.now
 
+--- The seconds since a call of torch.tic.
 function torch.toc(start)
    return runtime.now() - (tonumber(start) or error('toc: expected the number that torch.tic gave'))
 end
 
+--- Whether io.stdin, io.stdout or io.stderr is a terminal.
 function torch.isatty(file)
    if not io.type(file) then error('isatty: expected a file, got ' .. type(file)) end
    local descriptor = file == io.stdin and 0 or file == io.stdout and 1 or file == io.stderr and 2
@@ -26,7 +32,7 @@ function torch.setheaptracking(enabled)
 end
 torch.setheaptracking(true)
 
--- Torch7 keeps error handlers for each C thread. A session has nothing of the kind to refresh.
+--- torch.updateerrorhandlers(), torch.updatethreadlocals(): Does nothing: a session has no C state to refresh.
 function torch.updateerrorhandlers() end
 torch.updatethreadlocals = torch.updateerrorhandlers
 
@@ -37,6 +43,7 @@ function torch.packageLuaPath(name)
    return path and path:match('^(.*)/')
 end
 
+--- Runs a file from the folder of a package.
 function torch.include(packageName, file)
    local folder = torch.packageLuaPath(packageName) or error("module '" .. packageName .. "' not found")
    dofile(folder .. '/' .. file)

@@ -1,26 +1,50 @@
 -- The globals that `th` gives every script.
 
+local call = require 'threpl.call'
 local colors = require 'trepl.colors'
 local output = require 'threpl.output'
 local printer = require 'trepl.printer'
-local runtime = require('threpl.call').service('runtime')
 
 _G.arg = {[0] = 'th'}
 _G.print_old, _G.print_new, _G.print = output.print, printer.print, printer.print
 
+--- Sets how many levels of nested tables `print` opens. 0 gives Lua's plain `print`.
 function _G.setprintlevel(depth)
    if type(depth) ~= 'number' or depth ~= depth or depth < 0 then error('expected number [0,+)') end
    printer.depth = math.floor(depth)
    _G.print = printer.depth == 0 and _G.print_old or _G.print_new
 end
 
+--- Turns off colour in what `print` writes.
 function _G.noColors()
    for name in pairs(colors) do colors[name] = '' end
 end
 
+_G._RESULTS, _G._LAST = {}, ''
+
+--- The call forms and purpose of a function, class or package.
+function _G.help(...) require('trepl.help').help(...) end
+
+--- Lists your variables and, if `system` is true, those that th provides.
+function _G.who(system) require('trepl.variables').who(system) end
+
+--- Draws a tensor over its storage, and names the variables that share that storage.
+function _G.layout(x) require('trepl.variables').layout(x) end
+
+--- Opens a prompt. `break` or Ctrl-D returns from it.
+function _G.repl() call.service('prompting').repl() end
+
+local execute = os.execute
+function os.execute(...) -- luacheck: ignore 122
+   output.flush()
+   local status = execute(...)
+   if status == 2 then call.service('polling').pass_on() end -- the command died of Ctrl-C
+   return status
+end
+
 local exit = os.exit
 function os.exit(...) -- luacheck: ignore 122
-   runtime.finish()
+   call.service('runtime').finish()
    return exit(...)
 end
 

@@ -9,7 +9,6 @@ local COLOURS = {
    ['nil'] = 'Black', number = 'cyan', boolean = 'blue', string = 'none', ['function'] = 'magenta',
    userdata = 'red', cdata = 'red', table = 'green', thread = '_black',
 }
-local RANKS = {number = 1, string = 2, boolean = 3}
 
 local function text(value) return tostring(_G.tostring(value)) end
 
@@ -29,49 +28,51 @@ function printer.entry(value)
    return paint[COLOURS[type(value)]](printer.shape(value) or text(value))
 end
 
---- Lua's own order changes from run to run.
+--- Numbers, then strings, each in order. Lua's own order changes from run to run.
 function printer.sortedKeys(object)
-   local keys, places = {}, {}
-   for key in pairs(object) do
-      keys[#keys + 1] = key
-      places[key] = #keys
+   local keys, names, others, inOrder = {}, {}, {}, true
+   for key in next, object do
+      local group = type(key) == 'number' and keys or type(key) == 'string' and names or others
+      if group == keys and key ~= #keys + 1 then inOrder = false end
+      group[#group + 1] = key
    end
-   if #keys == #object and keys[#keys] == #keys then return keys end
-   table.sort(keys, function(a, b)
-      local rankA, rankB = RANKS[type(a)] or 4, RANKS[type(b)] or 4
-      if rankA ~= rankB then return rankA < rankB end
-      if rankA <= 2 then return a < b end
-      return places[a] < places[b]
-   end)
+   if not inOrder then table.sort(keys) end
+   table.sort(names)
+   for _, group in ipairs {names, others} do
+      for _, key in ipairs(group) do keys[#keys + 1] = key end
+   end
    return keys
 end
 
---- Adds the lines of a table to `out`. `limit` is the most entries to show of each table.
-function printer.table(out, object, level, limit)
+--- Adds the lines of a table to `out`. `limits` may cap the `entries` shown of each table, the `depth`,
+--- and the number of `lines`, past which this gives up and returns false.
+function printer.table(out, object, level, limits)
    local margin = string.rep(' ', 4 * level)
    if next(object) == nil then
       out[#out + 1] = margin .. '{}\n'
-      return
+      return true
    end
    out[#out + 1] = margin .. '{\n'
    local keys = printer.sortedKeys(object)
-   local skipped = limit and #keys > limit + 1 and #keys - limit or 0
-   local head = skipped > 0 and math.ceil(limit / 2) or #keys
-   local function add(key)
+   local skipped = limits.entries and #keys > limits.entries + 1 and #keys - limits.entries or 0
+   local head = skipped > 0 and math.ceil(limits.entries * 0.75) or #keys
+   for i = 1, #keys - skipped do
+      if #out > (limits.lines or math.huge) then return false end
+      if i == head + 1 then out[#out + 1] = string.format('%s  ... %d more ...\n', margin, skipped) end
+      local key = keys[i > head and i + skipped or i]
       local value, label = rawget(object, key), margin .. '  ' .. text(key) .. ' : '
       if type(value) ~= 'table' then
-         out[#out + 1] = label .. printer.entry(value) .. '\n'
-      elseif level + 1 >= printer.depth or next(value) == nil or limit and #out > 4 * limit then
+         local isLong = limits.entries and type(value) == 'string' and (#value > 60 or value:find('\n'))
+         out[#out + 1] = label .. printer.entry(isLong and value:sub(1, 57):gsub('\n.*', '') .. '...' or value) .. '\n'
+      elseif level + 1 >= math.min(printer.depth, limits.depth or math.huge) or next(value) == nil then
          out[#out + 1] = label .. '{...}\n'
       else
          out[#out + 1] = label .. '\n'
-         printer.table(out, value, level + 1, limit)
+         if not printer.table(out, value, level + 1, limits) then return false end
       end
    end
-   for i = 1, head do add(keys[i]) end
-   if skipped > 0 then out[#out + 1] = string.format('%s  ... %d more ...\n', margin, skipped) end
-   for i = head + skipped + 1, #keys do add(keys[i]) end
    out[#out + 1] = margin .. '}\n'
+   return true
 end
 
 --- Whether a value prints through `tostring`, on lines of its own.
@@ -88,7 +89,7 @@ function printer.print(...)
          io.write(text(value) .. '\n')
       elseif type(value) == 'table' then
          local out = {}
-         printer.table(out, value, 0)
+         printer.table(out, value, 0, {})
          io.write(table.concat(out))
       else
          io.write(paint[COLOURS[type(value)]](text(value)) .. (i == count and '\t\n' or '\t'))

@@ -1,0 +1,36 @@
+"""Words and pictures for the prompt: summaries, layouts, and help on the operation table."""
+
+from __future__ import annotations
+
+from threpl.bridge import usage
+from threpl.bridge.context import Context
+from threpl.bridge.operations import TABLE
+from threpl.bridge.signatures import NUMERIC
+from threpl.bridge.values import LuaTable, decode
+from threpl.core.storage import Storage
+from threpl.core.tensor import Tensor
+from threpl.formats import layout as layouts
+from threpl.formats import summary as summaries
+
+
+def summary(value: Tensor | Storage, rows: int, columns: int) -> str | None:
+    return summaries.if_too_long(value, rows, columns)
+
+
+def layout(context: Context, x: Tensor, names: LuaTable, others: LuaTable) -> str:
+    """`others` are the tensors and storages on x's storage, and `names` the variables that hold them."""
+    sharing = dict(zip(map(decode, context.values.sequence(names)), context.values.sequence(others)))
+    return layouts.draw(x, sharing, base=1)
+
+
+def operation(owner: str, name: str) -> dict[str, object] | None:
+    """The help for an entry of the operation table."""
+    op = TABLE[owner].get(name)
+    if op is None or not op.summary:
+        return None
+    forms = {style: usage.call_forms(op, style) for style in op.styles}
+    if name == "new":
+        forms = {"function": [f"torch.{owner}{line}" for line in forms["method"]]}
+    limited = not set(NUMERIC) <= set(op.types)
+    note = f"\nFor {', '.join(dtype.name for dtype in op.types)} only." * limited
+    return {"summary": op.summary + note, "functions": forms.get("function", []), "methods": forms.get("method", [])}

@@ -1,0 +1,75 @@
+-- Top-level locals that last from one input to the next.
+--
+-- Each stays a real local of the input that declared it, reached through a getter and a setter.
+-- So closures see later assignments, and declaring a name again makes a new variable.
+
+local errors = require 'threpl.errors'
+local loader = require 'threpl.loader'
+
+local locals = {cells = {}}
+
+local cells = locals.cells
+
+local function keep(name, get, set) cells[name] = {get = get, set = set} end
+
+local function upvalueIndex(f, wanted)
+   for i = 1, debug.getinfo(f, 'u').nups do
+      if debug.getupvalue(f, i) == wanted then return i end
+   end
+end
+
+--- The value of a local, without running anything.
+function locals.value(name)
+   local get = cells[name].get
+   return (select(2, debug.getupvalue(get, upvalueIndex(get, name))))
+end
+
+local function build(code, chunkName, names, show)
+   local declarations = names[1] and 'local ' .. table.concat(names, ', ') or ''
+   local source = 'local __threpl_keep, __threpl_show = ... ' .. declarations
+      .. ' return function(...) ' .. code .. '\nend'
+   local maker, problem = loader.loadstring(source, chunkName)
+   if not maker then return nil, problem end
+   local chunk = maker(keep, show)
+   errors.mainChunks[chunk] = true
+   return chunk
+end
+
+local function joined(code, chunkName, names, show)
+   local chunk = build(code, chunkName, names, show)
+   for _, name in ipairs(chunk and names or {}) do
+      local index, get = upvalueIndex(chunk, name), cells[name].get
+      if index then debug.upvaluejoin(chunk, index, get, upvalueIndex(get, name)) end
+   end
+   return chunk
+end
+
+--- Lua 5.1 cannot join upvalues, so there the locals pose as globals.
+local function throughEnvironment(code, chunkName, names, show)
+   local chunk, problem = build(code, chunkName, {}, show)
+   if not chunk or not names[1] then return chunk, problem end
+   local visible = {}
+   for _, name in ipairs(names) do visible[name] = cells[name] end
+   return setfenv(chunk, setmetatable({}, {
+      __index = function(_, name)
+         if visible[name] then return visible[name].get() end
+         return _G[name]
+      end,
+      __newindex = function(_, name, value)
+         if visible[name] then visible[name].set(value) else _G[name] = value end
+      end,
+   }))
+end
+
+--- Compiles an input so that it sees those of the `mentioned` names that are locals.
+function locals.compile(code, chunkName, mentioned, show)
+   local names = {}
+   for _, name in ipairs(mentioned) do
+      if cells[name] then names[#names + 1] = name end
+   end
+   local chunk = debug.upvaluejoin and joined(code, chunkName, names, show)
+   if chunk then return chunk end
+   return throughEnvironment(code, chunkName, names, show)
+end
+
+return locals

@@ -1,0 +1,1 @@
+"""The evaluator, and the prompt, pipe and documents that feed it."""

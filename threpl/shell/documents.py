@@ -1,0 +1,180 @@
+"""Tutorials as programs: running the Lua in Markdown and notebooks, and checking transcripts."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from threpl.bridge import source
+from threpl.bridge.values import decode
+from threpl.shell import transcripts
+from threpl.shell.evaluator import Evaluator, Leave
+from threpl.shell.transcripts import FENCE, LUA_LANGUAGES, PROMPT, TIMING, Statement
+
+SUFFIXES = (".md", ".markdown", ".ipynb")
+_ANSI = re.compile(r"\x1b\[[\d;]*m")
+
+
+class Unreadable(Exception):
+    """The document cannot be opened or understood."""
+
+
+class Block(NamedTuple):
+    name: str  # for error messages
+    line: int
+    text: str
+    output: list[str] | None = None  # what a notebook recorded
+    certain: bool = True  # False if nothing says that it is Lua
+
+
+def _fenced(path: str, lines: list[str]) -> Iterator[Block]:
+    start, marker, info = -1, "", [""]
+    for number, line in enumerate([*lines, "```" * 10 + "\0"]):
+        fence = FENCE.match(line)
+        if start < 0 and fence:
+            start, marker, info = number + 1, re.search(r"`+|~+", line)[0], fence[1].lower().split() or [""]  # type: ignore[index]
+        elif start >= 0 and (number == len(lines) or (fence and not fence[1] and marker in line)):
+            text = textwrap.dedent("\n".join(lines[start:number]))
+            has_prompts = re.search(r"^(th|t7)> ", text, re.MULTILINE)
+            if "no-run" not in info and (info[0] in LUA_LANGUAGES or has_prompts):
+                yield Block(path, start + 1, text, certain=bool(info[0] or has_prompts))
+            start = -1
+
+
+def _indented(path: str, text: str) -> Iterator[Block]:
+    """Markdown's older kind of code block."""
+    for found in re.finditer(r"(?:\A|(?<=\n\n))(?:(?: {4}|\t).*\n?|\n)+", text):
+        yield Block(path, text.count("\n", 0, found.start()) + 1, textwrap.dedent(found[0]), certain=False)
+
+
+def _cells(path: str, text: str) -> Iterator[Block]:
+    try:
+        notebook = json.loads(text)
+        cells = notebook["cells"] if "cells" in notebook else [c for w in notebook["worksheets"] for c in w["cells"]]
+        metadata = notebook.get("metadata", {})
+        language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language")
+        blocks = []
+        for number, cell in enumerate(cells, 1):
+            if cell["cell_type"] == "code":
+                shown = [
+                    part.get("text") or part.get("data", {}).get("text/plain", "") for part in cell.get("outputs", [])
+                ]
+                output = "\n".join("".join(part) for part in shown).split("\n") if shown else None
+                blocks.append(
+                    Block(f"[{path}, cell {number}]", 1, "".join(cell.get("source", cell.get("input"))), output)
+                )
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise Unreadable(f"{path} is not a valid notebook: {error}") from None
+    if language and str(language).lower() not in LUA_LANGUAGES:
+        raise Unreadable(f"{path} is a {language} notebook, not a Lua one")
+    return iter(blocks)
+
+
+def blocks(path: str) -> list[Block]:
+    try:
+        with open(path, "rb") as file:
+            text = decode(source.clean(file.read())).replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise Unreadable(f"cannot open {path}: {error.strerror}") from None
+    except UnicodeError:
+        raise Unreadable(f"cannot read {path}: save it as UTF-8") from None
+    if path.lower().endswith(".ipynb"):
+        return list(_cells(path, text))
+    lines = text.split("\n")
+    if any(map(FENCE.match, lines)):
+        return list(_fenced(path, lines))
+    if path.lower().endswith(SUFFIXES) and not any(line.startswith(("th>", "t7>")) for line in lines):
+        return list(_indented(path, text))
+    return [Block(path, 1, text)]
+
+
+def _statements(evaluator: Evaluator, block: Block) -> list[tuple[Statement, bool]]:
+    """Each statement with its line in the file, and whether to echo it."""
+    syntax = evaluator.syntax
+    lines = block.text.split("\n")
+    if block.name.startswith("["):
+        lines = [re.sub(r"^(?=[$?])", "th> ", line) for line in lines]  # iTorch's commands
+    statements, is_transcript = transcripts.split(syntax, "\n".join(lines))
+    if not (block.certain or syntax.compiles(block.text) or (is_transcript and any(map(PROMPT.match, lines)))):
+        return []  # an unlabelled block of shell commands or of output
+    for statement in statements:
+        statement.line += block.line - 1
+    # Echoing every call would repeat a network after each `net:add(...)`.
+    return [
+        (
+            s,
+            s.prompted
+            or _shown(s) != []
+            or (s is statements[-1] and block.name.startswith("["))
+            or not syntax.compiles(s.code),
+        )
+        for s in statements
+    ]
+
+
+def run(evaluator: Evaluator, path: str) -> bool:
+    """Run a document's Lua, stopping at the first error that the document does not itself show."""
+    ran = False
+    for block in blocks(path):
+        for statement, echo in _statements(evaluator, block):
+            ran = True
+            if not evaluator.execute(statement, block.name, echo) and not _shows_error(statement):
+                return False
+    if not ran:
+        raise Unreadable(f"{path} has no Lua code in it")
+    return True
+
+
+def _shows_error(statement: Statement) -> bool:
+    return any(re.search(r":\d+: |stack traceback|bad argument", line) for line in statement.output)
+
+
+def _normalised(lines: list[str]) -> list[str]:
+    """Without what copying or the years may have changed, or what differs from run to run."""
+    result = []
+    for line in lines:
+        line = TIMING.sub("", _ANSI.sub("", line)).replace(" of dimension ", " of size ")
+        line = re.sub(r"^\s*Out\s?\[\d+\]:|^\S.*?:\d+: |\s--\s.*", "", line)
+        result += [" ".join(line.split())] if line.strip() else []
+    return result
+
+
+def _shown(statement: Statement) -> list[str]:
+    return _normalised(statement.output)
+
+
+def _difference(place: str, code: str, expected: list[str], actual: list[str]) -> str:
+    diff = list(difflib.unified_diff(expected, actual, lineterm=""))[2:]
+    return (
+        "\n".join([f"{place}: {code.strip().splitlines()[0]}", "--- the document", "+++ threpl", *diff]) if diff else ""
+    )
+
+
+def check(evaluator: Evaluator, path: str) -> tuple[int, list[str]]:
+    """Replay a transcript. Gives the number of statements, and a diff for each that printed something else."""
+    printed: list[bytes] = []
+    evaluator.session.set_output(printed.append, printed.append)
+    count, differences = 0, []
+    try:
+        for block in blocks(path):
+            whole_block: list[str] = []
+            for statement, echo in _statements(evaluator, block):
+                printed.clear()
+                count += 1
+                ok = evaluator.execute(statement, block.name, echo)
+                actual = _normalised(decode(b"".join(printed)).split("\n"))
+                whole_block += actual
+                if statement.prompted or _shown(statement) or not ok:
+                    place = f"{block.name}:{statement.line}"
+                    differences.append(_difference(place, statement.code, _shown(statement), actual))
+            if block.output is not None and block.text.strip():
+                differences.append(_difference(block.name, block.text, _normalised(block.output), whole_block))
+    except Leave:
+        pass
+    finally:
+        evaluator.session.set_output(None)
+    return count, [difference for difference in differences if difference]

@@ -1,0 +1,163 @@
+"""The evaluator: takes text and runs it as the prompt does, with no terminal in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from threpl.bridge.session import LuaError, Session
+from threpl.bridge.tokens import Token, code_tokens, statement_starts
+from threpl.shell import repair, transcripts
+from threpl.shell.syntax import EXPRESSION, UNFINISHED, Syntax, with_caret
+from threpl.shell.transcripts import Statement
+
+_ALIASES = {"ll": "ls -lhF", "la": "ls -ahF", "lla": "ls -lahF"}
+
+
+class Leave(Exception):
+    """The user asked to leave: the whole program for `exit`, and only this prompt for `break`."""
+
+    def __init__(self, word: str) -> None:
+        super().__init__(word)
+        self.ends_program = word != "break"
+
+
+def _declared(tokens: list[Token]) -> list[str]:
+    """The names that one `local` statement declares."""
+    if tokens[1].text == "function":
+        return [tokens[2].text]
+    names = [tokens[1].text]
+    while [token.text for token in tokens[2 * len(names) :][:1]] == [","]:
+        names.append(tokens[2 * len(names) + 1].text)
+    return names
+
+
+def _keeping_locals(code: str, tokens: list[Token]) -> str:
+    """Code that hands over each top-level local at once, so that a later error does not lose it."""
+    starts = statement_starts(tokens)
+    for first, following in reversed(list(zip(starts, [*starts[1:], len(tokens)]))):
+        if tokens[first].text == "local":
+            keep = "".join(
+                f" __threpl_keep('{name}', function() return {name} end, function(...) {name} = ... end);"
+                for name in _declared(tokens[first:following])
+            )
+            end = tokens[following - 1].end
+            code = code[:end] + keep + code[end:].removeprefix(";")
+    return code
+
+
+class Evaluator:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.syntax = Syntax(session)
+        self.rows, self.columns = 200, 80  # a value that needs more rows is summarised
+        self.error_style = "{}"
+        self.interrupted = False  # whether Ctrl-C stopped the last statement
+        self._inputs = 0
+
+    def write(self, text: str, is_error: bool = False) -> None:
+        self.session.call("trepl.evaluate", "write", text, is_error)
+
+    def report(self, message: str) -> None:
+        self.write(self.error_style.format(message) + "\n", is_error=True)
+
+    def needs_more(self, text: str) -> bool:
+        """Whether the text stops in the middle of a statement."""
+        statements, _ = transcripts.split(self.syntax, text)
+        if not statements or statements[-1].is_command or repair.suggest(text, self.syntax):
+            return False
+        verdicts = [self.syntax.judge(statement.code) for statement in statements if not statement.is_command]
+        return verdicts[-1].kind == UNFINISHED and all(verdict.runs for verdict in verdicts[:-1])
+
+    def next_name(self) -> str:
+        self._inputs += 1
+        return f"[input {self._inputs}]"
+
+    def run(self, text: str) -> bool:
+        """Run each statement in turn. Gives whether all went well.
+
+        Plain code stops at its first error, and does not start if it has a syntax error. A transcript
+        goes on, as the session that it records did.
+        """
+        statements, is_transcript = transcripts.split(self.syntax, text)
+        name = self.next_name()
+        if not is_transcript and not self.check_syntax(statements, name):
+            return False
+        ok = True
+        for statement in statements:
+            ok &= self.execute(statement, name)
+            if self.interrupted or not (ok or is_transcript):
+                break
+        return ok
+
+    def check_syntax(self, statements: Iterable[Statement], name: str) -> bool:
+        for statement in statements:
+            if not (statement.is_command or self._leaving_word(statement) or self.syntax.judge(statement.code).runs):
+                self.report(with_caret(statement.code, self.syntax.locate(statement.code), name, statement.line))
+                return False
+        return True
+
+    def _leaving_word(self, statement: Statement) -> str | None:
+        word = statement.code.strip().removesuffix("()")
+        if word in ("exit", "quit", "break") and not self.session.call("trepl.evaluate", "isDefined", word)[0]:
+            return word
+        return None
+
+    def execute(self, statement: Statement, name: str, echo: bool = True) -> bool:
+        """Run one statement. An error is reported, not raised."""
+        self.interrupted = False
+        if word := self._leaving_word(statement):
+            raise Leave(word)
+        if not self.check_syntax([statement], name):
+            return False
+        try:
+            if not statement.is_command:
+                self._run_lua(statement, name, echo)
+            elif statement.code.startswith("$"):
+                self._run_shell(statement.code[1:])
+            else:
+                self._help(statement.code.strip("? "))
+        except LuaError as error:
+            self.interrupted = self.session.interrupts.raised
+            self.session.interrupts.clear()
+            # A traceback of one frame only repeats the place in the message.
+            self.report(
+                "interrupted" if self.interrupted else str(error) if error.traceback.count("\n") > 1 else error.message
+            )
+            return False
+        finally:
+            self.session.flush()
+        self.interrupted = self.session.interrupts.raised
+        return not self.interrupted
+
+    def _run_lua(self, statement: Statement, name: str, echo: bool) -> None:
+        code, tokens = statement.code, code_tokens(statement.code)
+        if tokens and tokens[-1].text == ";":
+            echo, code = False, code[: tokens.pop().start]
+        if self.syntax.judge(code).kind == EXPRESSION:
+            code = f"__threpl_show({code}\n)"  # not a tail call, which would lose the user's line
+        else:
+            code = _keeping_locals(code, tokens)
+        mentioned = sorted({token.text for token in tokens if token.kind == "name"})
+        screen = (self.rows, self.columns) if echo else ()
+        chunk_name = ("=" if name.startswith("[") else "@") + name
+        self.session.call("trepl.evaluate", "run", "\n" * (statement.line - 1) + code, chunk_name, mentioned, *screen)
+
+    def _run_shell(self, command: str) -> None:
+        import subprocess
+
+        command = re.sub(r"^\s*(ll|la|lla)\b", lambda found: _ALIASES[found[1]], command)
+        output = b""
+        with subprocess.Popen(command.replace("\0", ""), shell=True, stdout=subprocess.PIPE, bufsize=0) as process:
+            while process.stdout and (data := process.stdout.read(1 << 16)):
+                self.session.call("trepl.evaluate", "write", data)
+                output += data
+        self.session.call("trepl.evaluate", "remember", output)
+
+    def _help(self, subject: str) -> None:
+        if not subject:
+            self.session.call("trepl.help", "help")
+        elif re.fullmatch(r"[\w.:]+(\(\))?", subject):
+            self.session.call("trepl.help", "named", subject.removesuffix("()"))
+        else:
+            self.execute(Statement(f"help({subject}\n)", 1), self.next_name())

@@ -1,0 +1,171 @@
+"""Code that lost its line breaks on a web page: noticing that, and a best guess at the original."""
+
+from __future__ import annotations
+
+import re
+
+from threpl.bridge.tokens import KEYWORDS, Token, code_tokens, depths, ends_value, scan
+from threpl.shell import typography
+from threpl.shell.syntax import Syntax
+from threpl.shell.transcripts import FOOTER, PROMPT, TIMING, split
+
+_PRINTED = re.compile(f"{FOOTER.pattern}|{TIMING.pattern}")
+# A prompt in mid-line: th's own, or a bare `>` stuck to whatever came before it.
+_INNER_PROMPT = re.compile(r"th> ?|^> ?|(?<=[^\s<=>-])>(?: (?=[A-Za-z_#(])|(?=\w+:))")
+_NAME = r"[A-Za-z_]\w*"
+_TARGET = rf"{_NAME}(?:\.{_NAME}|\[[^=]*?\])*"
+_STATEMENT = re.compile(
+    rf"local {_NAME}|for {_NAME}(?: ?=|,| in )|(?:if|while) .*? (?:then|do)\b|(?:end|else)(?= {{2}}|$|\))"
+    rf"|return {_NAME}|{_TARGET} ?=(?!=) ?\S|{_NAME}(?:[.:]{_NAME})*\(",
+    re.ASCII,
+)
+
+
+def _variables(line: str) -> set[str]:
+    """Names that the line assigns to."""
+    found = re.findall(rf"({_NAME}) ?=(?!=)|local ({_NAME})", line, re.ASCII)
+    return {name for pair in found for name in pair if name}
+
+
+def _code_in_comment(comment: str, variables: set[str]) -> int | None:
+    """Where, in a comment, the line that followed it seems to begin."""
+    for i in range(3, len(comment)):
+        found = _STATEMENT.match(comment, i)
+        if not found:
+            continue
+        word = re.match(r"\w*", found[0], re.ASCII)[0]  # type: ignore[index]
+        if comment[i - 2 : i] == "  " and comment[2:i].strip():
+            return i
+        if not comment[i - 1].isascii() or comment[i - 1] in "!?":
+            # Chinese has no spaces, so a comment may simply mention code. That is followed by more words.
+            if comment[i:].partition("--")[0].isascii():
+                return i
+        elif comment[i - 1].isalpha() and word in variables and "=" in found[0]:
+            whole_word = re.search(r"\w+$", comment[:i])[0] + word  # type: ignore[index]
+            if whole_word not in variables - {whole_word} or found[0][len(word)] == "[":
+                return i
+    return None
+
+
+def _is_glued(before: Token, after: Token) -> bool:
+    return before.end == after.start and before.text in ")]}" and after.kind == "name"
+
+
+def _unstick(code: str, variables: set[str]) -> str:
+    """Split words that ran together, such as `0x:apply` and `return iend`."""
+
+    def separate(found: re.Match[str]) -> str:
+        word = found[0]
+        number = re.fullmatch(rf"(\d+(?:\.\d+)?)({_NAME})", word)
+        if number and (number[2] in variables | KEYWORDS or code[found.end() : found.end() + 2] == " ="):
+            return f"{number[1]}\n{number[2]}"
+        for keyword in ("end", "local"):
+            if word.endswith(keyword) and word not in variables and word.removesuffix(keyword) in variables | KEYWORDS:
+                return f"{word.removesuffix(keyword)}\n{keyword}"
+        return f"end\n{word[3:]}" if word.startswith("end") and word[3:] in variables else word
+
+    return re.sub(r"""'[^']*'|"[^"]*"|[\w.]+""", separate, code)
+
+
+def _break_code(code: str, variables: set[str]) -> list[str]:
+    code = _unstick(code, variables)
+    tokens = code_tokens(code)
+    cuts = [0]
+    for before, after in zip(tokens, tokens[1:]):
+        gap = code[before.end : after.start]
+        may_end = ends_value(before) or before.text in ("do", "then", "else", "repeat")
+        may_start = after.kind == "name" or after.text in KEYWORDS - {"and", "or", "then", "do", "in"}
+        if "\n" in gap or (may_end and may_start and (not gap or len(gap) > 1)):
+            cuts.append(after.start)
+    return [code[start:stop].strip() for start, stop in zip(cuts, [*cuts[1:], None])]
+
+
+def _break_piece(piece: str, variables: set[str]) -> list[str]:
+    lines: list[str] = []
+    while piece.strip():
+        comment = next((token for token in scan(piece) if token.kind == "comment"), None)
+        code = piece[: comment.start] if comment else piece
+        lines += _break_code(code, variables) if code.strip() else [""]
+        if comment is None:
+            break
+        resume = _code_in_comment(comment.text, variables)
+        lines[-1] = f"{lines[-1]} {comment.text[:resume].strip()}".strip()
+        piece = piece[comment.end if resume is None else comment.start + resume :]
+    return lines
+
+
+def _typed_part(piece: str, variables: set[str], syntax: Syntax) -> tuple[str, str]:
+    """After a prompt: the longest start that is code, and any later code. What it printed lies between."""
+    piece = re.sub(rf"^({_NAME}?)(\d+|true|false)$", lambda m: m[1] if m[1] in variables else m[0], piece)
+    tokens = code_tokens(piece.partition("--")[0])
+    for token, following in reversed(list(zip(tokens, [*tokens[1:], None]))):
+        # `x -0.5  0.25` is x and its first row, not a subtraction.
+        if syntax.judge(piece[: token.end]).runs and not re.search(r"\w +-\d[\d.]*$", piece[: token.end]):
+            later = (
+                re.search(rf"({'|'.join(variables) or '$^'}|[a-z]) = \S.*", piece[token.end :]) if following else None
+            )
+            return piece[: token.end], later[0] if later else ""
+    return piece, ""
+
+
+def _indented(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    tokens = list(scan(text))
+    levels = depths(tokens)
+    starts = {token.start: i for i, token in enumerate(tokens)}
+    result, offset = [], 0
+    for line in lines:
+        i = starts.get(offset)
+        level = 0 if i is None else min(levels[i], levels[i + 1]) - (tokens[i].text in ("else", "elseif"))
+        result.append("   " * level + line)
+        offset += len(line) + 1
+    return "\n".join(result)
+
+
+def _repair(line: str, syntax: Syntax) -> str:
+    variables = _variables(line)
+    lines: list[str] = []
+    for section in _PRINTED.split(line):
+        for i, piece in enumerate(_INNER_PROMPT.split(section.strip())):
+            for part in _typed_part(piece.strip(), variables, syntax) if i else [piece]:
+                lines += _break_piece(part, variables)
+    return _indented([line for line in lines if line])
+
+
+def _has_lost_breaks(line: str, alone: bool, syntax: Syntax) -> bool:
+    typed = line[prompt.end() :] if (prompt := PROMPT.match(line)) else line
+    tokens = list(scan(typed))
+    outside_strings = " ".join(typed[a:b] for a, b in _between_strings(tokens, len(typed)))
+    printed = _PRINTED.search(outside_strings)
+    has_code = re.search(r"[A-Za-z]", outside_strings[: printed.start()].partition("--")[0]) if printed else None
+    if printed and has_code and _INNER_PROMPT.search(line):
+        return True
+    if not alone:
+        return False
+    code = [token for token in tokens if token.kind != "comment"]
+    glued = any(_is_glued(*pair) for pair in zip(code, code[1:]))
+    runs = syntax.judge(typed).runs
+    comment = tokens[-1].text if tokens and tokens[-1].kind == "comment" else ""
+    if comment and _code_in_comment(comment, _variables(typed)) is not None:
+        return glued or not runs or not code or bool(_INNER_PROMPT.search(comment))
+    return not runs and (glued or bool(prompt or _INNER_PROMPT.search(typed)) or "  " in typed.strip())
+
+
+def _between_strings(tokens: list[Token], length: int) -> list[tuple[int, int]]:
+    strings = [token for token in tokens if token.kind == "string"]
+    return list(zip([0, *(token.end for token in strings)], [*(token.start for token in strings), length]))
+
+
+def suggest(text: str, syntax: Syntax) -> str | None:
+    """If `text` seems to have lost line breaks, the best repair. It is never run unseen."""
+    lines = typography.mend(text).strip().split("\n")
+    if len(lines) > 1 and syntax.compiles("\n".join(lines)):
+        return None
+    damaged = [len(line) < 20_000 and _has_lost_breaks(line, len(lines) == 1, syntax) for line in lines]
+    if not any(damaged):
+        return None
+    repaired = "\n".join(_repair(line, syntax) if bad else line for line, bad in zip(lines, damaged))
+    # A guess that is no better is only noise: an ordinary syntax error, or an unfinished line.
+    statements, _ = split(syntax, repaired)
+    works = bool(statements) and all(syntax.judge(statement.code).runs for statement in statements)
+    return repaired if (works and repaired != "\n".join(lines)) or _PRINTED.search(text) else None

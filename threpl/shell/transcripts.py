@@ -1,0 +1,163 @@
+"""Finding the statements in text that may also hold prompts, printed output and Markdown fences."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from threpl.bridge.tokens import Token, code_tokens, depths, statement_starts
+from threpl.shell import typography
+from threpl.shell.syntax import UNFINISHED, Syntax
+
+PROMPT = re.compile(r"\s*(?:(?P<first>th>|t7>|In\s?\[[\d\s*]*\]:|>(?![>=]))|\.\.>|>>>?|\.\.\.+:(?=\s|$))\s?")
+TIMING = re.compile(r"\[\d+\.\d+s\]")
+FOOTER = re.compile(r"\[torch\.\w*(?:Tensor|Storage) (?:of (?:size|dimension) [\dx]+|with no dimension)\]")
+FENCE = re.compile(r"\s*(?:```+|~~~+)\s*([^`]*?)\s*$")
+LUA_LANGUAGES = frozenset({"", "lua", "luajit", "th", "torch", "torch7"})
+
+_COMMAND = re.compile(r"\s*(?:[$?].*|[\w.:]+\?)\s*$")
+_LEADING_EQUALS = re.compile(r"^\s*=(?!=)")
+_CONTINUES = re.compile(r"\s*(?:[:+*/%^,]|\.(?!\d)|and\b|or\b|[=~<]=)")
+
+
+@dataclass
+class Statement:
+    code: str
+    line: int  # from 1
+    prompted: bool = False
+    is_command: bool = False  # `$ ls` or `? torch.rand`, which are not Lua
+    output: list[str] = field(default_factory=list)  # what the text shows it printing
+
+
+def _is_printed(line: str) -> bool:
+    return bool(TIMING.fullmatch(line.strip()) or FOOTER.fullmatch(line.strip()))
+
+
+class Splitter:
+    """Splits lines into statements. `fetch(unfinished)` gives one more line, or None at the end.
+
+    It asks for no line before it is needed, so that it can serve a pipe that is still being written.
+    """
+
+    def __init__(self, syntax: Syntax, lines: list[str], fetch: Callable[[bool], str | None] | None = None) -> None:
+        self._syntax, self._lines, self._fetch = syntax, lines, fetch
+        self.is_transcript = any(PROMPT.match(line) or FENCE.match(line) or _is_printed(line) for line in lines)
+
+    def _line(self, index: int, unfinished: bool = False) -> str | None:
+        if index == len(self._lines) and self._fetch:
+            line = self._fetch(unfinished)
+            if line is None:
+                self._fetch = None
+            else:
+                self._lines.append(line)
+        return self._lines[index] if index < len(self._lines) else None
+
+    def _gather(self, start: int, first: str, expressions: bool) -> tuple[str, int, bool]:
+        """Take lines until the code is complete. Gives it, the next line's index, and whether it compiles."""
+        code, index = first, start + 1
+        while True:
+            mended = typography.mend(code)
+            verdict = self._syntax.judge(mended, expressions)
+            if verdict.kind == UNFINISHED:
+                line = self._line(index, unfinished=True)
+            else:
+                line = self._lines[index] if verdict.runs and index < len(self._lines) else None
+                if line is not None and not (_CONTINUES.match(line) and self._continues(mended, line)):
+                    line = None
+            if line is None:
+                return mended, index, verdict.runs
+            prompt = PROMPT.match(line) if self.is_transcript else None
+            if self.is_transcript and not verdict.message.startswith("unfinished long"):
+                if FENCE.match(line) or (prompt and prompt["first"] and prompt["first"] != ">"):
+                    return mended, index, False
+            elif prompt and prompt["first"]:
+                prompt = None  # inside a long string, a `>` is text
+            code, index = code + "\n" + line[prompt.end() if prompt else 0 :], index + 1
+
+    def _continues(self, code: str, line: str) -> bool:
+        joined = self._syntax.judge(typography.mend(f"{code}\n{line}"))
+        return joined.runs or joined.kind == UNFINISHED
+
+    def _timed_output_end(self, start: int) -> int:
+        """th ends each statement's output with a timing, so nothing before that is code."""
+        for index in range(start, len(self._lines)):
+            if PROMPT.match(self._lines[index]) or FENCE.match(self._lines[index]):
+                break
+            if TIMING.search(self._lines[index]):
+                return index + 1
+        return start
+
+    def __iter__(self) -> Iterator[Statement]:
+        """A statement's `output` is filled in after it has been yielded."""
+        index, output_until, last = 0, 0, Statement("", 0)
+        fences = sum(bool(FENCE.match(line)) for line in self._lines)
+        in_fence, skipping = False, fences > 0 and fences % 2 == 0
+        while (line := self._line(index)) is not None:
+            start, index = index, index + 1
+            if fence := FENCE.match(line):
+                in_fence = not in_fence or bool(fence[1])
+                language = fence[1].lower().partition(" ")[0]
+                skipping = language not in LUA_LANGUAGES if in_fence else True
+                self.is_transcript = True
+                continue
+            if skipping:
+                continue
+            prompt = PROMPT.match(line)
+            self.is_transcript |= bool(prompt) or _is_printed(line)
+            text = line[prompt.end() :] if prompt else line
+            trusted = bool(prompt) or not self.is_transcript
+            if trusted and _COMMAND.match(text) and (prompt or self._fetch or len(self._lines) == 1):
+                last = Statement(text.strip(), start + 1, bool(prompt), is_command=True)
+            elif not trusted and (start < output_until or line.endswith("\t") or not line.strip()):
+                last.output.append(line)
+                continue
+            else:
+                asks = _LEADING_EQUALS.match(text)
+                code, end, compiles = self._gather(start, text[asks.end() if asks else 0 :], trusted or bool(asks))
+                if not (trusted or compiles):
+                    last.output.append(line)
+                    continue
+                index = end
+                if not code_tokens(code) and compiles:
+                    continue
+                last = Statement(code, start + 1, bool(prompt))
+            if prompt:
+                output_until = self._timed_output_end(index)
+            yield last
+
+
+def _jumps(tokens: list[Token]) -> bool:
+    """Whether one top-level statement can skip others, by `goto` or by a `return` outside any function."""
+    functions: list[int] = []  # the depth at which each enclosing function began
+    for token, depth in zip(tokens, depths(tokens)):
+        while functions and depth <= functions[-1]:
+            functions.pop()
+        if token.text == "function":
+            functions.append(depth)
+        elif not functions and (token.text, depth > 0) in (("return", True), ("::", False)):
+            return True
+    return False
+
+
+def _plain_statements(code: str) -> list[Statement]:
+    """Plain Lua, cut wherever a line starts a new statement."""
+    tokens = code_tokens(code)
+    firsts = statement_starts(tokens)[: 1 if _jumps(tokens) else None]
+    firsts = [i for i in firsts if i == 0 or "\n" in code[tokens[i - 1].end : tokens[i].start]]
+    statements, line, counted = [], 1, 0
+    for first, following in zip(firsts, [*firsts[1:], len(tokens)]):
+        line += code.count("\n", counted, tokens[first].start)
+        counted = tokens[first].start
+        statements.append(Statement(code[counted : tokens[following - 1].end], line))
+    return statements
+
+
+def split(syntax: Syntax, text: str) -> tuple[list[Statement], bool]:
+    """The statements of a whole text, and whether it is a transcript."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    mended = typography.mend(text)
+    if syntax.compiles(mended):
+        return _plain_statements(mended), False
+    splitter = Splitter(syntax, text.rstrip("\n").split("\n"))
+    return list(splitter), splitter.is_transcript
