@@ -1,0 +1,100 @@
+"""Cropping, flipping, rotation and polar coordinates."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from threpl.core.dtypes import Array
+from threpl.core.errors import TensorError
+from threpl.core.tensor import Tensor
+from threpl.kernels.image.pixels import as_pixels, through_single, working_type
+from threpl.kernels.image.warping import inside, look_up
+
+_SINGLE = np.float32
+
+
+def crop(image: Array, x: int, y: int, width: int, height: int) -> Tensor:
+    rows, columns = image.shape[-2:]
+    if width < 1 or height < 1:
+        raise TensorError("image.crop: the area is empty: {} wide and {} high", width, height)
+    if x < 0 or y < 0 or x + width > columns or y + height > rows:
+        template = "image.crop: crop goes outside bounds of src: ({}, {}) to ({}, {}) of an image {} wide and {} high"
+        raise TensorError(template, x, y, x + width, y + height, columns, rows)
+    return Tensor.adopt(through_single(image[..., y : y + height, x : x + width]))
+
+
+def flip(image: Array, axis: int) -> Tensor:
+    return Tensor.adopt(np.flip(image, axis).copy())
+
+
+def translate(image: Array, x: int, y: int) -> Tensor:
+    def overlap(shift: int, length: int) -> slice:
+        return slice(max(shift, 0), max(length + min(shift, 0), 0))
+
+    rows, columns = image.shape[-2:]
+    result = np.zeros(image.shape, image.dtype)
+    result[..., overlap(y, rows), overlap(x, columns)] = image[..., overlap(-y, rows), overlap(-x, columns)]
+    return Tensor.adopt(result)
+
+
+def _nearest(image: Array, y: Array, x: Array) -> Array:
+    """The pixels at whole positions, with black beyond the image."""
+    return through_single(np.where(inside(image, y, x), look_up(image, y, x), 0))
+
+
+def _blend(image: Array, rows: tuple[Array, Array], columns: tuple[Array, Array], dy: Array, dx: Array) -> Array:
+    up, left = 1 - dy.astype(np.float64), 1 - dx.astype(np.float64)
+    total = up * left * look_up(image, rows[0], columns[0])
+    total += dx * up * look_up(image, rows[0], columns[1])
+    total += left * dy * look_up(image, rows[1], columns[0])
+    total += dx * dy * look_up(image, rows[1], columns[1])
+    return as_pixels(total.astype(_SINGLE), image)
+
+
+def _round_away(values: Array) -> Array:
+    return np.trunc(values + np.copysign(0.5, values, dtype=np.float64))
+
+
+def rotate(image: Array, angle: float, bilinear: bool) -> Tensor:
+    if not abs(angle) <= np.finfo(_SINGLE).max.item():
+        raise TensorError("image.rotate: the angle should be a finite number, got {}", angle)
+    rows, columns = image.shape[-2:]
+    middle_y, middle_x = (rows - 1) / 2, (columns - 1) / 2
+    precision = np.float64 if bilinear else _SINGLE
+    cos, sin = precision(math.cos(_SINGLE(angle))), precision(math.sin(_SINGLE(angle)))
+    down, across = np.arange(rows, dtype=precision)[:, None] - middle_y, np.arange(columns, dtype=precision) - middle_x
+    y, x = cos * down + sin * across, cos * across - sin * down
+    if not bilinear:
+        return Tensor.adopt(_nearest(image, _round_away(y + middle_y), _round_away(x + middle_x)))
+
+    y, x = y.astype(working_type(image)) + middle_y, x.astype(working_type(image)) + middle_x
+    top, left = np.floor(y), np.floor(x)
+    dy, dx = y - top, x - left
+    # The outermost pixels reach half a pixel further.
+    visible = ((top >= 0) | (top == -1) & (dy > 0.5)) & (y < rows - 0.5)
+    visible &= ((left >= 0) | (left == -1) & (dx > 0.5)) & (x < columns - 0.5)
+    return Tensor.adopt(np.where(visible, _blend(image, (top, top + 1), (left, left + 1), dy, dx), 0))
+
+
+def polar(image: Array, height: int, width: int, logarithmic: bool, bilinear: bool, full: bool) -> Tensor:
+    """A row for each angle and a column for each distance, out to the corners if `full`."""
+    rows, columns = image.shape[-2:]
+    reach = _SINGLE((math.hypot(rows, columns) if full else min(rows, columns)) / 2)
+    steps = np.arange(width, dtype=_SINGLE)
+    if logarithmic:
+        radius = np.exp(steps * _SINGLE(math.log(reach) / width), dtype=np.float64).astype(_SINGLE)
+    else:
+        radius = reach * steps / width
+    angle = (2 * np.pi * np.arange(height)[:, None] / height).astype(_SINGLE).astype(np.float64)
+    y, x = radius * np.cos(angle) + rows / 2, -radius * np.sin(angle) + columns / 2
+    if not bilinear:
+        return Tensor.adopt(_nearest(image, np.floor(y), np.floor(x)))
+
+    precision = np.dtype(_SINGLE) if logarithmic else working_type(image)
+    y, x = y.astype(precision), x.astype(precision)
+    top, left = np.floor(y), np.floor(x)
+    blended = _blend(image, (top, top + 1), (left, left + 1), y - top, x - left)
+    surrounded = inside(image, top, left) & inside(image, top + 1, left + 1)
+    return Tensor.adopt(np.where(surrounded, blended, _nearest(image, top, left)))

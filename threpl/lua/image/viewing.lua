@@ -1,0 +1,115 @@
+-- Turning tensors into something to look at.
+
+local torch = require 'torch'
+local image = require 'image'
+local arguments = require 'image.arguments'
+local codecs = require('threpl.call').service('image_files')
+
+--- image.minmax{tensor, [min], [max], [symm], [saturate], [inplace], [tensorOut]} maps a range of values to 0..1.
+function image.minmax(args)
+   if torch.type(args) ~= 'table' or not torch.isTensor(args.tensor) then
+      arguments.refuse('minmax', 'a table such as {tensor = x}', args)
+   end
+   local result = args.tensor
+   if args.tensorOut or not args.inplace then result = arguments.deliver(args.tensorOut or torch.Tensor(), result) end
+
+   local low, extent = args.min, 0
+   if not low and args.symm then
+      extent = math.max(math.abs(result:min()), math.abs(result:max()))
+      low = -extent
+   end
+   low = low or result:min()
+   result:add(-low)
+   local span = args.max and args.max - low or args.symm and 2 * extent or result:max()
+   if span ~= 0 then result:div(span) end
+   if args.saturate and (args.min or args.max) then result:clamp(0, 1) end
+   return result
+end
+
+--- A copy of the input in the default type. A list becomes count x planes x height x width.
+local function stack(input)
+   if torch.isTensor(input) and input:dim() > 0 then return arguments.deliver(torch.Tensor(), input) end
+   if torch.type(input) ~= 'table' or #input == 0 then
+      arguments.refuse('toDisplayTensor', 'a tensor or a list of images', input)
+   end
+   local height, width = arguments.image('toDisplayTensor', input[1])
+   local batch = torch.Tensor(#input, input[1]:nElement() / (height * width), height, width)
+   for i, picture in ipairs(input) do
+      local rows, columns = arguments.image('toDisplayTensor', picture)
+      if rows ~= height or columns ~= width or picture:nElement() ~= input[1]:nElement() then
+         arguments.refuse('toDisplayTensor', ('image %d to be the size of the first'):format(i), picture)
+      end
+      batch[i]:copy(picture)
+   end
+   return batch
+end
+
+local function tile(batch, perRow, padding)
+   local count, planes, height, width = unpack(batch:size():totable())
+   local columns, margin = math.min(perRow, count), math.floor(padding / 2)
+   local sheet = batch.new(planes, math.ceil(count / columns) * (height + padding), columns * (width + padding))
+   sheet:fill(batch:max())
+   for i = 0, count - 1 do
+      local top, left = math.floor(i / columns) * (height + padding), i % columns * (width + padding)
+      sheet:narrow(2, top + margin + 1, height):narrow(3, left + margin + 1, width):copy(batch[i + 1])
+   end
+   return sheet
+end
+
+local function arrange(input, options)
+   local function stretch(tensor)
+      return image.minmax {
+         tensor = tensor, min = options.min, max = options.max, symm = options.symmetric,
+         saturate = options.saturate ~= false, inplace = true,
+      }
+   end
+   local batch = stack(input)
+   local rank = batch:dim()
+   local planes = (rank == 3 or rank == 4) and batch:size(rank - 2)
+   local arePlanesColours = planes == 1 or planes == 3
+   if rank == 2 or rank == 3 and arePlanesColours then return stretch(batch) end
+   if rank == 3 then
+      batch = batch:view(planes, 1, batch:size(2), batch:size(3))
+   elseif not arePlanesColours then
+      arguments.refuse('toDisplayTensor', 'HxW, KxHxW, Kx1xHxW or Kx3xHxW', batch)
+   end
+
+   local padding = math.floor(arguments.number('toDisplayTensor', options.padding or 0, 'padding'))
+   if padding < 0 then error('image.toDisplayTensor: padding cannot be negative') end
+   for i = 1, options.scaleeach and batch:size(1) or 0 do stretch(batch[i]) end
+   local sheet = tile(batch, arguments.count('toDisplayTensor', options.nrow or 6, 'nrow'), padding)
+   if not options.scaleeach then stretch(sheet) end
+   return rank == 3 and sheet[1] or sheet
+end
+
+--- image.toDisplayTensor(input, [padding], [nrow], [scaleeach], [min], [max], [symmetric], [saturate]) makes a grid.
+function image.toDisplayTensor(...)
+   local given = arguments.named({'input', 'padding', 'nrow', 'scaleeach', 'min', 'max', 'symmetric', 'saturate'}, ...)
+   return arrange(given.input, given)
+end
+
+local DISPLAY_ARGUMENTS = {
+   'image', 'zoom', 'min', 'max', 'legend', 'win', 'x', 'y', 'scaleeach', 'gui', 'offscreen', 'padding', 'symmetric',
+   'nrow', 'saturate',
+}
+local folder, windows = nil, 0
+
+local function newWindow()
+   if not folder then
+      folder = codecs.temporary_folder()
+      io.stderr:write('image.display: there are no windows; pictures are saved in ', folder, '\n')
+   end
+   windows = windows + 1
+   return {path = ('%sdisplay-%d.png'):format(folder, windows)}
+end
+
+--- Saves what `toDisplayTensor` gives as a temporary PNG. Pass the result as `win` to overwrite that file.
+function image.display(...)
+   local given = arguments.named(DISPLAY_ARGUMENTS, ...)
+   local picture = arrange(given.image, given)
+   local zoom, height, width = arguments.number('display', given.zoom or 1, 'zoom'), arguments.image('display', picture)
+   if zoom ~= 1 then picture = image.scale(picture, width * zoom, height * zoom, 'simple') end
+   local window = type(given.win) == 'table' and given.win.path and given.win or newWindow()
+   image.savePNG(window.path, picture)
+   return window
+end
