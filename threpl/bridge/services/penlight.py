@@ -90,8 +90,11 @@ def expandtabs(text: bytes, size: int = 8) -> bytes:
 def wrap(text: bytes, width: int = 70, break_words: bool = False) -> list[bytes]:
     import textwrap
 
-    words = b" ".join(text.split()).decode("latin-1")  # widths are in bytes
-    lines = textwrap.wrap(words, max(width, 1), break_long_words=break_words, break_on_hyphens=False)
+    words, width = text.split(), max(width, 1)
+    if break_words:  # from the start of a line, where textwrap would first fill the line before
+        words = [word[start : start + width] for word in words for start in range(0, len(word), width)]
+    spaced = b" ".join(words).decode("latin-1")  # widths are in bytes
+    lines = textwrap.wrap(spaced, width, break_long_words=False, break_on_hyphens=False)
     return [line.encode("latin-1") for line in lines] or [b""]
 
 

@@ -12,6 +12,7 @@ local floor, tonumber = math.floor, tonumber
 
 local QUOTE, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = byte('",:[]{}', 1, -1)
 local BLANK = {[9] = true, [10] = true, [13] = true, [32] = true}
+local B = {[66] = true, [98] = true}
 local UNESCAPED = {['"'] = '"', ['\\'] = '\\', ['/'] = '/', b = '\b', f = '\f', n = '\n', r = '\r', t = '\t'}
 local WORDS = {['true'] = true, ['false'] = false, null = null}
 local INVALID_NUMBERS = {inf = math.huge, infinity = math.huge, nan = math.abs(0 / 0)}
@@ -29,6 +30,7 @@ end
 local function fail(text, position, wanted, found)
    local _, breaks = sub(text, 1, position - 1):gsub('\n', '')
    local note = breaks > 0 and ' (line ' .. breaks + 1 .. ')' or ''
+   if not find(text, '%S') then note = ': the text is empty' end
    if find(text, '^/[/*]', position) then note = note .. ': JSON has no comments' end
    if find(text, "^'", position) then note = note .. ': JSON strings take double quotes' end
    if find(text, '^[]}]', position) and match(sub(text, 1, position - 1), '^.*(%S)') == ',' then
@@ -38,11 +40,37 @@ local function fail(text, position, wanted, found)
    error(('Expected %s but found %s at character %d%s'):format(wanted, found, position, note))
 end
 
+local function wordAt(text, position)
+   return match(text, '^[%w.+-]*', position)
+end
+
+local function afterBlanks(text, position)
+   return find(text, '[^ \t\r\n]', position) or #text + 1
+end
+
+-- LuaJIT compiles loops over bytes, but not patterns.
+if jit then
+   local inWord = {}
+   for code = 0, 255 do inWord[code] = wordAt(char(code), 1) ~= '' end
+
+   function wordAt(text, position)
+      local stop = position
+      while inWord[byte(text, stop)] do stop = stop + 1 end
+      return sub(text, position, stop - 1)
+   end
+
+   function afterBlanks(text, position)
+      while BLANK[byte(text, position)] do position = position + 1 end
+      return position
+   end
+end
+
 --- The first byte from `position` on that is not blank, and where it is.
 local function peek(text, position)
    local code = byte(text, position)
    if not BLANK[code] then return code, position end
-   position = find(text, '[^ \t\r\n]', position + 1) or #text + 1
+   position = position + 1
+   if BLANK[byte(text, position)] then position = afterBlanks(text, position) end
    return byte(text, position), position
 end
 
@@ -95,11 +123,12 @@ local function isStandard(word)
 end
 
 local function readWord(text, position, settings)
-   local word = match(text, '^[%w.+-]*', position)
+   local word = wordAt(text, position)
    local value = WORDS[word]
    if value ~= nil then return value, position + #word end
    value = tonumber(word)
-   if value and value - value == 0 and settings.readsInvalid and not find(word, '[bB]') then
+   -- Lua accepts more than JSON does: inf, nan and, on LuaJIT, 0b101.
+   if value and value - value == 0 and settings.readsInvalid and not (B[byte(word, 2)] or B[byte(word, 3)]) then
       return value, position + #word
    end
    local sign, name = match(word, '^([+-]?)(%a+)$')

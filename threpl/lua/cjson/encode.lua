@@ -2,9 +2,9 @@
 
 local null = require 'cjson.null'
 
-local find, format, gsub, huge = string.find, string.format, string.gsub, math.huge
+local byte, find, format, gsub, huge = string.byte, string.find, string.format, string.gsub, math.huge
 
-local UNSAFE = '[%c"\\/]'
+local UNSAFE = '[%z\1-\31\127"\\/]' -- not %c, which depends on the locale
 local ESCAPES = {
    ['"'] = '\\"', ['\\'] = '\\\\', ['/'] = '\\/', ['\127'] = '\\u007f',
    ['\b'] = '\\b', ['\f'] = '\\f', ['\n'] = '\\n', ['\r'] = '\\r', ['\t'] = '\\t',
@@ -15,8 +15,23 @@ local function refuse(value, reason)
    error(format('Cannot serialise %s: %s', type(value), reason))
 end
 
+local function isUnsafe(text)
+   return find(text, UNSAFE)
+end
+
+-- LuaJIT compiles loops over bytes, but not patterns.
+if jit then
+   local unsafe = {}
+   for code = 0, 255 do unsafe[code] = ESCAPES[string.char(code)] ~= nil end
+   function isUnsafe(text)
+      for i = 1, #text do
+         if unsafe[byte(text, i)] then return true end
+      end
+   end
+end
+
 local function escaped(text)
-   return find(text, UNSAFE) and gsub(text, UNSAFE, ESCAPES) or text
+   return isUnsafe(text) and gsub(text, UNSAFE, ESCAPES) or text
 end
 
 --- The length of a table that is to be an array, or nil for an object.

@@ -35,6 +35,7 @@ function stringx.join(separator, list) return table.concat(list, checked(1, sepa
 function stringx.split(text, separator, limit)
    if not separator then return as('List', utils.split(stringx.lstrip(text), nil, false, limit)) end
    if checked(1, text) == '' and separator ~= '' then return as('List', {}) end
+   if text == separator then return as('List', {''}) end -- one piece, where Python has two
    local pieces, start = {}, 1
    while separator ~= '' and #pieces + 1 ~= limit do
       local first, last = text:find(separator, start, true)

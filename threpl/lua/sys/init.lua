@@ -22,13 +22,13 @@ end
 sys.COLORS = require 'sys.colors'
 
 --- The same as `paths.dirname`.
-sys.dirname = paths.dirname
+function sys.dirname(path) return paths.dirname(path) end
 
 --- The same as `paths.concat`.
-sys.concat = paths.concat
+function sys.concat(...) return paths.concat(...) end
 
 --- The same as `string.split`.
-sys.split = extensions.string.split
+function sys.split(text, pattern) return extensions.string.split(text, pattern) end
 
 --- Seconds since 1970, with their fraction.
 function sys.clock() return runtime.now() end

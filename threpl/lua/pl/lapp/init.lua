@@ -125,9 +125,9 @@ function lapp.process_options_string(text, words)
    usageText, words = expect.type('string', text, 1, 'lapp'), words or rawget(_G, 'arg') or {}
    local parameters, flags, positionals = declare(text)
    local results, pending = {}, {} -- the words still to be read, last first
-   for i = #words, 1, -1 do pending[#pending + 1] = tostring(words[i]) end
+   for i = #words, 1, -1 do pending[#pending + 1] = words[i] end
    while pending[1] do
-      local word = table.remove(pending)
+      local word = tostring(table.remove(pending))
       if word == '--' then
          while pending[1] do results[#results + 1] = table.remove(pending) end
       elseif word:find('^%-.') and (flags[word:sub(2)] or not tonumber(word)) then

@@ -112,10 +112,10 @@ Tester.eq = deeply(true)
 Tester.ne = deeply(false)
 
 --- The same as `eq`.
-Tester.assertGeneralEq = Tester.eq
+function Tester:assertGeneralEq(a, b, ...) return self:eq(a, b, ...) end
 
 --- The same as `ne`.
-Tester.assertGeneralNe = Tester.ne
+function Tester:assertGeneralNe(a, b, ...) return self:ne(a, b, ...) end
 
 --- Like `eq`, for two tables.
 Tester.assertTableEq = ofTables(Tester.eq)
