@@ -28,14 +28,14 @@ local function outputSizes(layer, input)
 end
 
 resizing.define(PixelShuffle, outputSizes, function(layer, source, result, backward)
-   local factor, small, large = layer.upscaleFactor, source:contiguous(), result
+   local factor, last, small, large = layer.upscaleFactor, source:dim(), source, result
    if backward then small, large = large, small end
-   local height, width = small:size(small:dim() - 1), small:size(small:dim())
-   small = small:view(-1, factor, factor, height, width):permute(1, 4, 2, 5, 3)
-   large = large:view(-1, height, factor, width, factor)
-   if backward then small, large = large, small end
+   -- Both become `small`'s sizes with fewer planes, followed by `factor x factor`.
+   small = small:unfold(last - 2, factor ^ 2, factor ^ 2):unfold(last + 1, factor, factor)
+   large = large:unfold(last - 1, factor, factor):unfold(last, factor, factor)
+   local from, to = backward and large or small, backward and small or large
    -- One copy would move `factor` elements at a time, which is slow.
-   for column = 1, factor do large:select(5, column):copy(small:select(5, column)) end
+   for column = 1, factor do to:select(last + 2, column):copy(from:select(last + 2, column)) end
 end)
 
 function PixelShuffle:clearState()

@@ -17,6 +17,10 @@ local function field(layer, name)
    return expect.like(layer, layer[name], layer.output, name)
 end
 
+local function zerosLike(x)
+   return x.new(torch.LongStorage(x:dim()):fill(1)):zero():expandAs(x)
+end
+
 --- The rule for the size of a full convolution's output. A `target` tensor overrides `adj`.
 local function growing(layer, space, target)
    if target and expect.tensor(layer, target, 'second input'):dim() < space.rank then
@@ -85,7 +89,7 @@ function convolution.passes(class, kind)
       gradOutput = planes.prepare(planes.gradient(self, gradOutput, sizes), gradInput, inputSizes)
       local wide, narrow = inKernelOrder(gradInput, gradOutput)
       kernels[reverse](wide, narrow, weight, nil, unpack(geometry))
-      self.gradInput = rawequal(x, input) and gradInput or {gradInput, input[2].new(input[2]:size()):zero()}
+      self.gradInput = rawequal(x, input) and gradInput or {gradInput, zerosLike(input[2])}
       return self.gradInput
    end
 

@@ -1,18 +1,28 @@
--- The CPU equivalents of the GPU classes in saved models: `cudnn.*`, nn.DataParallelTable and nn.GPU.
+-- The CPU equivalents of the GPU classes in saved models: `cudnn.*` and nn.DataParallelTable.
 
 local torch = require 'torch'
 local nn = require 'nn'
 
 local cpu = {}
 
---- Makes `layer` the same as `other`, in place, since the rest of the file already refers to it.
-local function become(layer, other)
-   local train, typeName = layer.train, layer._type
-   other:type(torch.type(layer.output))
+local function typeOf(layer)
+   return layer._type or layer.weight and layer.weight:type() or 'torch.FloatTensor'
+end
+
+local function assign(target, fields)
+   for name, value in pairs(fields) do target[name] = value end
+   return target
+end
+
+local function shallowCopy(layer)
+   return assign(torch.factory(torch.type(layer))(), layer)
+end
+
+--- Makes `layer` an nn.Sequential of these steps: in place, since the rest of the file already refers to it.
+local function becomeSequence(layer, steps)
+   local sequence = assign(nn.Sequential():type(typeOf(layer)), {modules = steps, train = layer.train})
    for name in pairs(layer) do layer[name] = nil end
-   for name, value in pairs(other) do layer[name] = value end
-   layer.train, layer._type = train, typeName or layer._type
-   setmetatable(layer, getmetatable(other))
+   torch.setmetatable(assign(layer, sequence), 'nn.Sequential')
 end
 
 local function defaults(fields)
@@ -25,8 +35,7 @@ end
 
 --- One group of a grouped convolution, as a layer of its own.
 local function group(layer, index)
-   local part = torch.factory(torch.type(layer))()
-   for name, value in pairs(layer) do part[name] = value end
+   local part = shallowCopy(layer)
    part.nInputPlane, part.nOutputPlane = layer.nInputPlane / layer.groups, layer.nOutputPlane / layer.groups
    part.output, part.gradInput, part.groups = layer.weight.new(), layer.weight.new(), nil
    for _, name in ipairs {'weight', 'bias', 'gradWeight', 'gradBias'} do
@@ -43,7 +52,7 @@ local function ungroup(layer)
    for index = 1, layer.groups do
       branches:add(nn.Sequential():add(nn.Narrow(-3, (index - 1) * count + 1, count)):add(group(layer, index)))
    end
-   become(layer, nn.Sequential():add(branches):add(nn.JoinTable(1, 3)))
+   becomeSequence(layer, {branches:type(typeOf(layer)), nn.JoinTable(1, 3):type(typeOf(layer))})
 end
 
 local function fullBuffers(layer)
@@ -58,9 +67,8 @@ local function temporal(layer)
    layer.kW, layer.dW = layer.kH, layer.dH
    layer.kH, layer.dH, layer.padW, layer.padH = nil, nil, nil, nil
    if pad == 0 then return end
-   local inner = torch.factory('nn.TemporalConvolution')()
-   for name, value in pairs(layer) do inner[name] = value end
-   become(layer, nn.Sequential():add(nn.Padding(1, -pad, 2)):add(nn.Padding(1, pad, 2)):add(inner))
+   local before, after = nn.Padding(1, -pad, 2):type(typeOf(layer)), nn.Padding(1, pad, 2):type(typeOf(layer))
+   becomeSequence(layer, {before, after, shallowCopy(layer)})
 end
 
 local function clipped(layer)
@@ -83,29 +91,22 @@ local ADAPT = {
 }
 local RENAMED = {ClippedReLU = 'HardTanh'}
 
--- The two containers write an object of their own before their fields, which this class skips.
-local Wrapper = torch.class('nn.GPUWrapper', 'nn.Sequential', {})
+-- Since its version 2, a DataParallelTable writes its list of GPUs before its fields. This class skips the list.
+local Wrapper = torch.class('nn.SavedParallelTable', 'nn.Sequential', {})
 
 function Wrapper:read(file)
    local first = file:readObject()
-   for name, value in pairs(first.modules and first or file:readObject()) do self[name] = value end
+   assign(self, first.modules and first or file:readObject())
 end
 
 --- Old files hold a copy of the model for each GPU.
 local function unwrap(wrapper)
-   local steps = nn.Sequential()
-   steps.modules[1] = wrapper.modules[1]
-   steps._type = wrapper._type or steps.modules[1]._type or 'torch.FloatTensor'
-   steps.output, steps.gradInput = torch.getmetatable(steps._type).new(), torch.getmetatable(steps._type).new()
-   steps.train = wrapper.train
-   for name in pairs(wrapper) do wrapper[name] = nil end
-   for name, value in pairs(steps) do wrapper[name] = value end
-   setmetatable(wrapper, getmetatable(steps))
+   becomeSequence(wrapper, {wrapper.modules[1]})
 end
 
 --- The class to load in the place of `name`, and the function that adapts each instance.
 function cpu.equivalent(name)
-   if name == 'nn.DataParallelTable' or name == 'nn.GPU' then return 'nn.GPUWrapper', unwrap end
+   if name == 'nn.DataParallelTable' then return 'nn.SavedParallelTable', unwrap end
    if name:find('^nn%.DataParallelTable%.') then return 'nn.Module', unchanged end -- its scheduler, which is dropped
    local short = name:match('^cudnn%.(.*)')
    if not short then return nil end

@@ -2,6 +2,6 @@
 
 local substitutes = require 'torch.substitutes'
 
-for _, pattern in ipairs {'^cudnn%.', '^nn%.DataParallelTable', '^nn%.GPU$'} do
+for _, pattern in ipairs {'^cudnn%.', '^nn%.DataParallelTable'} do
    substitutes.add(pattern, function(name) return require('nn.cpu').equivalent(name) end)
 end

@@ -1,0 +1,63 @@
+"""Convolution layers: arguments, edited weights and older files."""
+
+from nn.checks import check_module
+
+
+def test_a_second_input_sets_the_size_of_a_full_convolution(lua):
+    layer = "nn.SpatialFullConvolution(2, 3, 3, 3, 2, 2, 1, 1)"
+    check_module(lua, layer, "{torch.randn(2, 4, 4), torch.randn(1, 8, 7)}")
+    assert lua.show(f"unpack({layer}:forward {{torch.ones(2, 4, 4), torch.ones(8, 7)}}:size():totable())") == "3 8 7"
+
+
+def test_the_weight_decides_the_number_of_planes(lua):
+    lua.run("""require 'nn' m = nn.SpatialConvolution(3, 4, 1, 1)
+        m.weight, m.bias = m.weight:fill(2)[{{1, 2}, {2, 3}}], m.bias:fill(1)[{{1, 2}}]""")
+    assert lua.show("m:forward(torch.ones(2, 1, 1))") == "2x1x1[5 5]"
+    assert "the bias is 3, but there are 2 planes" in lua.error("m.bias = torch.ones(3) m:forward(torch.ones(2, 1, 1))")
+
+
+def test_a_fractional_padding_is_cut_down(lua):
+    lua.run("require 'nn' m = nn.SpatialConvolution(1, 1, 3, 3, 1, 1, 3 / 2)")
+    assert lua.show("m:forward(torch.ones(1, 4, 4)):nElement()") == "16"
+
+
+def test_gradinput_can_be_switched_off(lua):
+    lua.run("""require 'nn' m, x = nn.SpatialConvolution(1, 1, 2, 1), torch.Tensor {{{1, 2, 3}}}
+        m.gradInput = nil m:forward(x)""")
+    assert lua.show("m:backward(x, torch.ones(1, 1, 2)), m.gradWeight, m.gradBias") == "nil 1x1x1x2[3 5] 1[2]"
+
+
+def test_updating_in_place_equals_a_step_along_the_gradient(lua):
+    lua.run("""require 'nn' torch.manualSeed(1)
+        for _, m in ipairs {
+           nn.SpatialConvolutionMM(3, 2, 2, 2), nn.SpatialConvolutionMap(nn.tables.full(3, 2), 2, 2),
+           nn.TemporalConvolution(4, 2, 2), nn.SpatialSubSampling(3, 2, 2),
+        } do
+           local x, twin = torch.randn(3, 4, 4), m:clone()
+           local gradOutput = m:forward(x):clone()
+           m:backward(x, gradOutput); m:updateParameters(0.1)
+           twin:forward(x); twin:accUpdateGradParameters(x, gradOutput, 0.1)
+           assert(m.weight:dist(twin.weight) + m.bias:dist(twin.bias) < 1e-12, torch.type(m))
+        end""")
+
+
+def test_older_spatial_convolutions(lua):
+    lua.run("""require 'nn' m, x = nn.SpatialConvolution(2, 3, 3, 3, 1, 1, 1, 1), torch.randn(2, 4, 4)
+        local expected = m:forward(x):clone()
+        m.padW, m.padH, m.padding, m.weight = nil, nil, 1, m.weight:view(3, 18)
+        assert(m:forward(x):equal(expected) and m.weight:dim() == 4)
+        m.padW, m.padH = nil, nil
+        assert(m:forward(x):dist(expected[{{}, {2, 3}, {2, 3}}]) < 1e-12)""")
+
+
+def test_older_volumetric_full_convolutions(lua):
+    lua.run("""require 'nn' m, x = nn.VolumetricFullConvolution(2, 3, 2, 2, 2, 1, 1, 1, 1), torch.randn(2, 3, 3, 3)
+        local expected = m:forward(x):clone()
+        m.weight, m.pT, m.pW, m.pH = m.weight:transpose(1, 2):contiguous(), 1, 0, 0
+        m.padT, m.padW, m.padH, m.adjT, m.adjW, m.adjH = nil
+        assert(m:forward(x):equal(expected))""")
+
+
+def test_a_plane_without_connections_stays_zero(lua):
+    lua.run("require 'nn' m = nn.SpatialConvolutionMap(torch.Tensor {{1, 2}}, 1, 1)")
+    assert lua.show("m:forward(torch.ones(1, 1, 2))[1]:abs()") == "1x2[0 0]"
