@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from threpl.kernels import convolution, windows
-from threpl.kernels.convolution import folding, unfolding, winograd
+from threpl.kernels.convolution import folding, lookup, unfolding, winograd
 
 
 def reference(x, weight, grad, axes):
@@ -52,6 +52,7 @@ def blocking(request, monkeypatch):
     if request.param == "in blocks":
         for module in folding, unfolding, winograd:
             monkeypatch.setattr(module, "BLOCK_BYTES", 1)
+        monkeypatch.setattr(lookup, "_MOST_CELLS", 0)
     unfolding._plan.cache_clear()
     yield
     unfolding._plan.cache_clear()
@@ -62,6 +63,7 @@ SHAPES = {
     "swept": ((3, 4, 30, 40), 5, [SAME, (5, 1, 2, 1)]),
     "swept with a stride": ((2, 3, 61, 70), 4, [(5, 2, 1, 1), (3, 2, 0, 2)]),
     "one tall image": ((1, 2, 90, 70), 3, [(2, 1, 0, 1), SAME]),
+    "one small image": ((1, 3, 9, 8), 4, [(3, 2, 1, 1), (2, 1, 2, 2)]),
     "dilated": ((1, 3, 50, 45), 4, [(3, 1, 2, 2), (3, 1, 4, 3)]),
     "tiny planes": ((70, 3, 4, 4), 5, [SAME, SAME]),
     "few outputs": ((2, 40, 33, 50), 2, [SAME, (3, 1, 2, 2)]),

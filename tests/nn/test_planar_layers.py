@@ -89,7 +89,7 @@ def test_batches_strides_and_bad_arguments(lua, layer):
         "forward(torch.ones(5))": "input expected, but got 5",
         "forward(torch.Tensor())": "empty",
         "forward('x')": "must be a tensor",
-        "backward(x, y:narrow(2, 1, 1))": "gradOutput",
+        "backward(x, y:narrow(1, 1, 2))": "gradOutput",
     }.items():
         message = lua.error(f"m:forward(x) m:{call}")
         assert message.startswith("test:1: ") and "nn." in message and words in message

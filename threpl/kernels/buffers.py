@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from math import prod
 
 import numpy as np
@@ -71,6 +71,8 @@ def gathered(slot: str, x: Array) -> Array:
 
 def runs(count: int, longest: int) -> list[slice]:
     """Splits `range(count)` into the fewest runs of about equal length."""
+    if count <= longest:
+        return [slice(0, count)]
     pieces = -(-count // max(longest, 1))
     length = -(-count // pieces)
     return [slice(start, min(start + length, count)) for start in range(0, count, length)]
@@ -92,11 +94,12 @@ def flat_planes(x: Array, rank: int) -> Array:
 
 
 @contextmanager
-def writing(out: Array) -> Iterator[Array]:
+def _copied_back(out: Array) -> Iterator[Array]:
+    result = np.empty(out.shape, out.dtype)
+    yield result
+    out[...] = result
+
+
+def writing(out: Array) -> AbstractContextManager[Array]:
     """A row-major stand-in for `out`, so that reshaping it gives views and not copies."""
-    if out.flags.c_contiguous:
-        yield out
-    else:
-        result = np.empty(out.shape, out.dtype)
-        yield result
-        out[...] = result
+    return nullcontext(out) if out.flags.c_contiguous else _copied_back(out)

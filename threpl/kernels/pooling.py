@@ -38,15 +38,18 @@ def _taps(x: Array, counts: Sizes, window: Window, fill: float) -> Iterator[tupl
             yield taps.reshape(size, len(part), *shape), block, rows
 
 
+@lru_cache(32)
+def _countdown(count: int, rank: int) -> Array:
+    return np.arange(count - 1, -1, -1, dtype=np.min_scalar_type(count)).reshape(-1, *[1] * rank)
+
+
 def first_maximum(taps: Array, out: Array) -> Array:
     """Sets `out` to the maximum along the first axis. Gives the number of taps after the first that has it.
 
     `argmax` would visit each window on its own, which is several times slower.
     """
     np.fmax.reduce(taps, 0, out=out, initial=-np.inf)
-    after = np.arange(len(taps) - 1, -1, -1, dtype=np.min_scalar_type(len(taps)))
-    hits = (taps == out).view(np.uint8)
-    return (hits * after.reshape(-1, *[1] * out.ndim)).max(0)
+    return np.maximum.reduce((taps == out).view(np.uint8) * _countdown(len(taps), out.ndim))
 
 
 def forget_empty(y: Array, indices: Array) -> None:

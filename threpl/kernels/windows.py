@@ -43,14 +43,17 @@ def parse(geometry: Sizes) -> Window:
     return tuple([Axis(*geometry[i : i + 4]) for i in range(0, len(geometry), 4)])
 
 
+@lru_cache(256)
 def kernel_of(window: Window) -> Sizes:
     return tuple([axis.taps for axis in window])
 
 
-def spans(window: Window, counts: Sequence[int]) -> Sizes:
+@lru_cache(256)
+def spans(window: Window, counts: Sizes) -> Sizes:
     return tuple([axis.span(count) for axis, count in zip(window, counts)])
 
 
+@lru_cache(256)
 def starting_at(window: Window, row: int) -> Window:
     """The same window, without its first `row` positions along the first axis."""
     taps, stride, pad, dilation = window[0]

@@ -12,7 +12,7 @@ import numpy as np
 
 from threpl.core.dtypes import Array, Sizes
 from threpl.kernels import windows
-from threpl.kernels.convolution import folding, unfolding, winograd
+from threpl.kernels.convolution import folding, lookup, unfolding, winograd
 from threpl.kernels.windows import Axis, Window
 
 
@@ -35,7 +35,9 @@ def _reversed(weight: Array, window: Window) -> tuple[Array, Window]:
 
 
 def _convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:
-    if winograd.suits(x, y, window) and winograd.is_finite(x):
+    if lookup.suits(x, y, weight):
+        lookup.convolve(x, y, weight, bias, window)
+    elif winograd.suits(x, y, window) and winograd.is_finite(x):
         winograd.convolve(x, y, weight, bias, window)
     elif folding.suits(x, y, window):
         folding.convolve(x, y, weight, bias, window)
@@ -52,7 +54,9 @@ def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: in
 def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
     """Sets `x` to the sum of the kernels, each scaled by its element of `y`."""
     x, y, weight, window = _operands(x, y, weight, geometry)
-    if _is_reversible(x, y, window) and (weight[0].size > len(weight) or weight[0, 0].size == 1):
+    if lookup.suits(x, y, weight):
+        lookup.scatter(x, y, weight, bias, window)
+    elif _is_reversible(x, y, window) and (weight[0].size > len(weight) or weight[0, 0].size == 1):
         weight, window = _reversed(weight, window)
         _convolve(y, x, weight, bias, window)
     else:
@@ -67,11 +71,13 @@ def accumulate(
     if grad_bias is not None:
         grad = x if full else y
         rows = grad.reshape(*grad.shape[:2], -1)
-        grad_bias += scale * (rows @ np.ones(rows.shape[2], rows.dtype)).sum(0).reshape(grad_bias.shape)
-    if winograd.suits(x, y, window) and winograd.is_finite(x) and winograd.is_finite(y):
+        grad_bias += np.einsum("npi->np", rows).sum(0) * scale
+    if lookup.suits(x, y, grad_weight):
+        lookup.accumulate(x, y, grad_weight, scale, window)
+    elif winograd.suits(x, y, window) and winograd.is_finite(x) and winograd.is_finite(y):
         winograd.accumulate(x, y, grad_weight, scale, window)
-        return
-    if 2 * y.shape[1] <= x.shape[1] and grad_weight[0, 0].size > 1 and _is_reversible(x, y, window):
-        x, y = y, x  # unfold the side that has fewer planes
+    elif 2 * y.shape[1] <= x.shape[1] and grad_weight[0, 0].size > 1 and _is_reversible(x, y, window):
         grad_weight, window = _reversed(grad_weight, window)
-    unfolding.accumulate(x, y, grad_weight, scale, window)
+        unfolding.accumulate(y, x, grad_weight, scale, window)  # unfolds the side that has fewer planes
+    else:
+        unfolding.accumulate(x, y, grad_weight, scale, window)

@@ -15,6 +15,14 @@ function planes.sizes(x)
    return sizes
 end
 
+local function hasSizes(x, sizes)
+   if x:dim() ~= #sizes then return false end
+   for dim = 1, #sizes do
+      if x:size(dim) ~= sizes[dim] then return false end
+   end
+   return true
+end
+
 function planes.text(sizes)
    return table.concat(sizes, 'x')
 end
@@ -50,9 +58,7 @@ end
 
 --- Gives `x` if it has exactly these sizes.
 function planes.sized(layer, x, sizes, role)
-   local fits = expect.tensor(layer, x, role):dim() == #sizes
-   for dim = 1, #sizes do fits = fits and x:size(dim) == sizes[dim] end
-   if fits then return x end
+   if hasSizes(expect.tensor(layer, x, role), sizes) then return x end
    fail(layer, 'size mismatch: the %s is %s, but the output is %s', role, expect.shape(x), planes.text(sizes))
 end
 
@@ -86,7 +92,7 @@ end
 --- The `indices` that a forward pass left for an output of these sizes.
 function planes.keptIndices(layer, sizes)
    local indices = planes.indices(layer)
-   if indices:isSize(torch.LongStorage(sizes)) then return indices end
+   if hasSizes(indices, sizes) then return indices end
    fail(layer, 'call forward on this input first: the indices are %s, but its output is %s', expect.shape(indices),
       planes.text(sizes))
 end

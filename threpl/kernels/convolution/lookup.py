@@ -1,0 +1,58 @@
+"""Convolution of one small sample, through a table of the cells in each window.
+
+At this size, planning blocks and views would take longer than the arithmetic.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+
+from threpl.core.dtypes import Array, Sizes
+from threpl.kernels import windows
+from threpl.kernels.windows import Window
+
+_MOST_CELLS = 1 << 15
+
+
+def suits(x: Array, y: Array, weight: Array) -> bool:
+    outputs = y.shape[1]
+    return len(x) == 1 and x.size <= _MOST_CELLS and weight.size * y.size <= _MOST_CELLS * outputs * outputs
+
+
+@lru_cache(32)
+def _table(shape: Sizes, window: Window, counts: Sizes) -> Array:
+    """For each entry of a row of weights and each position, its cell of the input. Padding is one past the last."""
+    size = prod(shape)
+    padded = np.empty((shape[1], *windows.spans(window, counts)), np.intp)
+    windows.embed(np.arange(size).reshape(shape[1:]), windows.pads_of(window), padded, size)
+    return np.ascontiguousarray(windows.unfold(padded, window, counts).reshape(-1, prod(counts)))
+
+
+def _columns(x: Array, y: Array, window: Window) -> Array:
+    cells = np.zeros(x.size + 1, x.dtype)
+    cells[:-1] = x.ravel()
+    return cells.take(_table(x.shape, window, y.shape[2:]), mode="wrap")  # the default mode checks every index first
+
+
+def _store(rows: Array, bias: Array | None, out: Array) -> None:
+    if bias is not None:
+        rows += bias.reshape(-1, 1)
+    out[...] = rows.reshape(out.shape)
+
+
+def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:
+    _store(weight.reshape(len(weight), -1) @ _columns(x, y, window), bias, y)
+
+
+def scatter(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:
+    shares = weight.reshape(len(weight), -1).T @ y.reshape(len(weight), -1)
+    total = np.bincount(_table(x.shape, window, y.shape[2:]).ravel(), shares.ravel(), x.size + 1)
+    _store(total[:-1].reshape(x.shape[1], -1), bias, x)
+
+
+def accumulate(x: Array, y: Array, grad_weight: Array, scale: float, window: Window) -> None:
+    total = y.reshape(len(grad_weight), -1) @ _columns(x, y, window).T
+    grad_weight += (total if scale == 1 else scale * total).reshape(grad_weight.shape)
