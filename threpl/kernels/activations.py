@@ -129,7 +129,9 @@ def learned_leaky_accumulate(total: Array, gradient: Array, x: Array, scale: flo
 
 
 def elu(out: Array, x: Array, alpha: float) -> None:
-    below = np.expm1(np.minimum(x, 0))
+    below = np.minimum(x, 0)
+    np.exp(below, below)  # expm1 is several times slower
+    below -= 1
     below *= alpha
     np.maximum(x, 0, out=out)
     out += below
@@ -199,6 +201,8 @@ def sqrt_backward(out: Array, gradient: Array, y: Array) -> None:
 
 
 def _halves(x: Array, dim: int) -> list[Array]:
+    if x.shape[dim - 1] % 2:
+        raise TensorError("Halving dimension must be even, but dimension {} of {} is not", dim, shape_text(x.shape))
     return np.split(x, 2, dim - 1)
 
 

@@ -8,6 +8,8 @@ from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError, shape_text
 from threpl.kernels.operands import positions, same_type
 
+_WIDE = 256  # from here on, a Python loop over rows beats `add.at` over elements
+
 
 def _rows(numbers: Array, weight: Array) -> Array:
     return positions(numbers, len(weight), "index {} out of range: the table has rows 1 to {}")
@@ -30,11 +32,12 @@ def accumulate(total: Array, gradient: Array, numbers: Array, scale: float, padd
     if padding > 0:
         wanted = rows != padding - 1
         rows, terms = rows[wanted], terms[wanted]
-    if total.flags.c_contiguous:
+    if width < _WIDE and total.flags.c_contiguous:
         # `at` is several times faster on a vector than on rows.
         np.add.at(total.reshape(-1), np.add.outer(rows * width, np.arange(width)).ravel(), terms.ravel())
     else:
-        np.add.at(total, rows, terms)
+        for row, term in zip(rows.tolist(), terms):
+            total[row] += term
 
 
 def limit_norms(weight: Array, numbers: Array, limit: float, p: float) -> None:

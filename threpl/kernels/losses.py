@@ -173,16 +173,27 @@ def cosine_embedding_backward(
     distances.cosine_backward(of_a, of_b, labels * (terms > 0) / (-len(terms) if average else -1), a, b)
 
 
-def l1_embedding(a: Array, b: Array, label: float, _average: bool, margin: float) -> float:
+def _is_unlike(target: Array | float) -> bool:
+    return _labels(np.empty(1), target).item() == -1
+
+
+def l1_embedding(a: Array, b: Array, target: Array | float, _average: bool, margin: float) -> float:
     distance = _total(np.abs(a - paired(a, b, "second input")), 1)
-    return max(margin - distance, 0) if label == -1 else distance
+    return max(margin - distance, 0) if _is_unlike(target) else distance
 
 
 def l1_embedding_backward(
-    of_a: Array, of_b: Array, a: Array, b: Array, label: float, _average: bool, margin: float, generator: Generator
+    of_a: Array,
+    of_b: Array,
+    a: Array,
+    b: Array,
+    target: Array | float,
+    _average: bool,
+    margin: float,
+    generator: Generator,
 ) -> None:
     gap = a - paired(a, b, "second input")
     of_a[...] = distances.signs(gap, generator)
-    if label == -1:
+    if _is_unlike(target):
         of_a[...] = 0 if np.abs(gap).sum() > margin else -of_a
     np.subtract(0, of_a, of_b)

@@ -27,6 +27,6 @@ end
 function AddConstant:updateGradInput(input, gradOutput)
    expect.like(self, gradOutput, self.gradInput, 'gradOutput')
    if not self.inplace then return self.gradInput:resizeAs(gradOutput):copy(gradOutput) end
-   input:csub(constantFor(self, input))
+   expect.tensor(self, input):csub(constantFor(self, input))
    return self.gradInput:set(gradOutput)
 end

@@ -21,9 +21,10 @@ function CAddTable:updateOutput(input)
 end
 
 function CAddTable:updateGradInput(input, gradOutput)
+   expect.tensor(self, gradOutput, 'gradOutput')
    if self.inplace then
       self.gradInput = {}
-      for i = 1, #input do self.gradInput[i] = gradOutput.new():set(gradOutput) end
+      for i = 1, #expect.list(self, input) do self.gradInput[i] = gradOutput.new():set(gradOutput) end
    else
       for _, gradient in ipairs(buffers.gradInputs(self, input)) do gradient:copy(gradOutput) end
    end

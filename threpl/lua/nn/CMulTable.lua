@@ -21,6 +21,7 @@ function CMulTable:updateOutput(input)
 end
 
 function CMulTable:updateGradInput(input, gradOutput)
+   expect.tensor(self, gradOutput, 'gradOutput')
    for i, gradient in ipairs(buffers.gradInputs(self, input)) do
       -- A product takes the size of its first factor, so other sizes go by way of a copy.
       local product = #input > 1 and gradOutput:isSameSizeAs(gradient) and gradOutput or gradient:copy(gradOutput)

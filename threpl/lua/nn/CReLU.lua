@@ -15,7 +15,7 @@ function CReLU:__init(nInputDims, inplace)
 end
 
 local function asRows(self, x)
-   return x:contiguous():view(x:dim() == self.nInputDims + 1 and x:size(1) or 1, -1)
+   return expect.tensor(self, x):contiguous():view(x:dim() == self.nInputDims + 1 and x:size(1) or 1, -1)
 end
 
 function CReLU:updateOutput(input)

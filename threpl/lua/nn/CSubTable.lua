@@ -18,7 +18,7 @@ function CSubTable:updateOutput(input)
 end
 
 function CSubTable:updateGradInput(input, gradOutput)
-   local gradInput = buffers.gradInputs(self, input)
+   local gradInput = buffers.gradInputs(self, expect.list(self, input, 2))
    gradInput[1]:copy(gradOutput)
    gradInput[2]:copy(gradOutput):neg()
    return gradInput

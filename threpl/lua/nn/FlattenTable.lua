@@ -20,8 +20,21 @@ local function mapLeaves(value, leaf)
    return mapped
 end
 
+--- Whether `flat` still holds the entries of `value`, at the places that `map` gives.
+local function isCurrent(flat, value, map)
+   if torch.type(value) ~= 'table' then return rawequal(flat[map], value) end
+   if type(map) ~= 'table' or #map ~= #value then return false end
+   for i, entry in ipairs(value) do
+      if not isCurrent(flat, entry, map[i]) then return false end
+   end
+   return true
+end
+
 function FlattenTable:updateOutput(input)
-   if torch.type(input) ~= 'table' then expect.list(self, input) end
+   if torch.type(input) ~= 'table' then
+      expect.fail(self, 'input must be a table, but is %s', expect.describe(input))
+   end
+   if isCurrent(self.output, input, self.input_map) then return self.output end
    local flat = {}
    self.output, self.input_map = flat, mapLeaves(input, function(entry)
       flat[#flat + 1] = entry

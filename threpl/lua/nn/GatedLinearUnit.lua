@@ -14,16 +14,14 @@ end
 
 function GatedLinearUnit:updateOutput(input)
    local dim, sizes = expect.dimension(self, input, self.dim or -1), expect.real(self, input, self.output):size()
-   if sizes[dim] % 2 == 1 then
-      expect.fail(self, 'Halving dimension must be even, but dimension %d of %s is not', dim, expect.shape(input))
-   end
-   sizes[dim] = sizes[dim] / 2
+   sizes[dim] = math.floor(sizes[dim] / 2)
    activation.kernels.gated(self.output:resize(sizes), input, dim)
    return self.output
 end
 
 function GatedLinearUnit:updateGradInput(input, gradOutput)
    local dim = expect.dimension(self, input, self.dim or -1)
+   expect.tensor(self, gradOutput, 'gradOutput')
    activation.kernels.gated_backward(self.gradInput:resizeAs(input), gradOutput, input, dim)
    return self.gradInput
 end

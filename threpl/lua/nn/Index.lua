@@ -2,7 +2,6 @@
 -- For {tensor, indices}: the slices of the tensor that a LongTensor names.
 
 local torch = require 'torch'
-local nn = require 'nn'
 local expect = require 'nn.expect'
 local pairing = require 'nn.pairing'
 
@@ -18,12 +17,9 @@ function Index:updateOutput(input)
 end
 
 function Index:updateGradInput(input, gradOutput)
-   self.gradInput[1]:resizeAs(input[1]):zero():indexAdd(self.dimension, input[2], gradOutput)
+   self.gradInput[1]:resizeAs(expect.list(self, input, 2)[1]):zero():indexAdd(self.dimension, input[2], gradOutput)
    self.gradInput[2]:resize(input[2]:size()):zero()
    return self.gradInput
 end
 
-function Index:clearState()
-   self.gradInput = {self.output.new(), self.output.new()} -- Torch7 does not make them again
-   return nn.utils.clear(self, 'output')
-end
+Index.clearState = pairing.clearState

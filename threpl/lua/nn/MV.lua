@@ -19,3 +19,5 @@ products.define(MV, function(self, matrix, vector)
    end
    return products.flipped(matrix, self.trans), vector:unfold(vector:dim(), 1, 1)
 end, true)
+
+MV.clearState = pairing.clearState

@@ -25,9 +25,10 @@ function MaskedSelect:updateOutput(input)
 end
 
 function MaskedSelect:updateGradInput(input, gradOutput)
-   self.gradInput = buffers.zerosLike(self.gradInput, input)
-   self.gradInput[1]:maskedCopy(input[2], gradOutput)
-   return self.gradInput
+   local gradInput = buffers.gradInputs(self, expect.list(self, input, 2))
+   gradInput[1]:zero():maskedCopy(input[2], expect.gradient(self, gradOutput))
+   gradInput[2]:zero()
+   return gradInput
 end
 
 function MaskedSelect:type(typeName, cache)

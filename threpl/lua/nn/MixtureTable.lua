@@ -43,7 +43,7 @@ function MixtureTable:updateOutput(input)
 end
 
 function MixtureTable:updateGradInput(input, gradOutput)
-   local weights = input[1]
+   local weights = expect.list(self, input, 2)[1]
    self.gradInput = nn.utils.recursiveResizeAs(self.gradInput, input)
    local ofWeights, ofExperts = self.gradInput[1], listed(self, weights, self.gradInput[2])
    for i, expert in ipairs(listed(self, weights, input[2])) do

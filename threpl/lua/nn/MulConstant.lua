@@ -24,6 +24,6 @@ end
 
 function MulConstant:updateGradInput(input, gradOutput)
    if not self.gradInput then return end
-   if self.inplace then input:div(self.constant_scalar) end
+   if self.inplace then expect.tensor(self, input):div(self.constant_scalar) end
    return scaled(self, self.gradInput, gradOutput, 'gradOutput')
 end

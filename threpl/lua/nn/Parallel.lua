@@ -17,7 +17,8 @@ end
 local rule = joining.rule('outputDimension')
 
 function rule:count(input)
-   local count = input:size(expect.dimension(self, input, self.inputDimension))
+   local dim = expect.dimension(self, input, self.inputDimension)
+   local count = input:size(dim)
    if count <= #self.modules then return count end
    expect.fail(self, 'an input of %s has %d slices, for only %d modules', expect.shape(input), count, #self.modules)
 end

@@ -14,7 +14,7 @@ function Replicate:__init(nFeatures, dim, nInputDims)
 end
 
 local function newDimension(self, input)
-   return (self.dim or 1) + (self.ndim and input:dim() > self.ndim and 1 or 0)
+   return (self.dim or 1) + (self.ndim and expect.tensor(self, input):dim() > self.ndim and 1 or 0)
 end
 
 function Replicate:updateOutput(input)

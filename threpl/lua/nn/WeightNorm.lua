@@ -76,6 +76,14 @@ WeightNorm.zeroGradParameters, WeightNorm.updateParameters = nn.Module.zeroGradP
 WeightNorm.accUpdateGradParameters = nn.Module.sharedAccUpdateGradParameters
 WeightNorm.sharedAccUpdateGradParameters = nn.Module.sharedAccUpdateGradParameters
 
+-- The weight is only a cache of these, so it is they that must be shared.
+local SOURCES = {weight = {'v', 'g'}, gradWeight = {'gradV', 'gradG'}}
+
+function WeightNorm:share(other, ...)
+   for _, name in ipairs {...} do nn.Module.share(self, other, name, unpack(SOURCES[name] or {})) end
+   return parent.share(self, other, ...)
+end
+
 function WeightNorm:read(file)
    parent.read(self, file)
    self.gradV:resize(self.viewIn)

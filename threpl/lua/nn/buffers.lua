@@ -13,10 +13,10 @@ function buffers.gradInputs(layer, inputs)
       list = {}
       layer.gradInput = list
    end
-   for i = 1, #inputs do
+   for i = 1, #expect.list(layer, inputs) do
       local input, buffer = inputs[i], list[i]
-      if getmetatable(buffer) ~= getmetatable(input) then
-         buffer = input.new()
+      if not buffer or getmetatable(buffer) ~= getmetatable(input) then
+         buffer = expect.tensor(layer, input).new()
          list[i] = buffer
       end
       buffer:resizeAs(input)

@@ -3,6 +3,7 @@
 
 local classes = require 'torch.classes'
 local host = require 'threpl.host'
+local modules = require('threpl.call').service('modules')
 
 local nn = {}
 rawset(_G, 'nn', nn)
@@ -10,12 +11,15 @@ package.loaded.nn = nn
 
 -- `nn.tables` and `nn.utils` are loaded like classes, so their files assign them.
 local names = {'tables', 'utils'}
-for name in require('threpl.call').service('modules').class_files(host.root .. '/nn'):gmatch('%S+') do
+for name in modules.class_files(host.root .. '/nn'):gmatch('%S+') do
    names[#names + 1] = name
 end
 classes.defer(nn, 'nn', names)
 
+-- Torch7's nn builds a Linear(1, 2) as it loads, which shows in a script that seeds before it requires.
+modules.skip_draws(4)
+
 require 'nn.THNN'
-require 'nn.gpu'
+require 'nn.checkpoints'
 
 return nn

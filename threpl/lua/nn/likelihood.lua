@@ -22,6 +22,7 @@ function likelihood.define(class, isSpatial)
    function class:updateOutput(input, target)
       local value, weight = kernels.nll(expect.real(self, input), settings(self, target))
       self.output = value
+      if self.total_weight_tensor then self.total_weight_tensor[1] = weight end
       return value, weight
    end
 

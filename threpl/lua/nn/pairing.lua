@@ -13,6 +13,12 @@ function pairing.init(self)
    self.gradInput = {torch.Tensor(), torch.Tensor()}
 end
 
+--- A `clearState` for the layers whose gradInput Torch7 does not make again once it is cleared.
+function pairing.clearState(self)
+   self.gradInput = {self.output.new(), self.output.new()}
+   return nn.utils.clear(self, 'output')
+end
+
 --- Gives a class the passes of a function in `kernels/distances.py`, which also gets `self.norm`.
 function pairing.define(class, name)
    local forward, backward = kernels[name], kernels[name .. '_backward']
