@@ -215,7 +215,7 @@ KINDS: dict[str, Kind] = {
     "bytes": _string(bytes),
     "path": _string(decode, frozenset({"string", "numeral"})),
     "typename": _string(_type_named),
-    "Generator": Kind("Generator", _one_of("Generator"), _unchanged, _ALWAYS, "generator"),
+    "Generator": Kind("Generator", _one_of("Generator"), lambda *_: lambda token: token.value, _ALWAYS, "generator"),
     "Allocator": Kind("Allocator", _one_of("Allocator"), _unchanged, _ALWAYS),
     "dtype": Kind("", _one_of(), _unchanged, role="dtype"),
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -46,6 +47,19 @@ def parse_number(numeral: bytes) -> float:
         return float(int(text, 2)) if "0b" in text[:3].lower() else float.fromhex(text)
 
 
+class Opaque:
+    """A Python object on its way through Lua, which can only hand it back.
+
+    Each trip gets a new one. When the same object crosses twice, lupa looks for its earlier
+    wrapper in a weak table whose slots are reused, and may find another object's.
+    """
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
 class Values:
     def __init__(self, lua: Any, handles: Handles) -> None:
         self._lua = lua
@@ -79,7 +93,9 @@ class Values:
             return self._lua.table_from({self.to_lua(k): self.to_lua(v) for k, v in value.items()})
         if isinstance(value, Tensor | Storage):
             return self.helpers[b"receive"](*self.reply(value))
-        return value
+        if type(value).__module__.startswith("lupa."):
+            return value
+        return partial(value) if callable(value) else Opaque(value)
 
     def from_token(self, kind: str, token: Any) -> Any:
         """The Python value of an argument. Tables and functions stay lupa's wrappers."""
@@ -87,7 +103,7 @@ class Values:
             return self.handles.tensors[token]
         if kind.endswith("Storage"):
             return self.handles.storages[token]
-        return -0.0 if kind == "-0" else token
+        return token.value if type(token) is Opaque else -0.0 if kind == "-0" else token
 
     def from_lua(self, value: Any) -> Any:
         """The same for a value that did not come as an argument, such as a field of a table."""

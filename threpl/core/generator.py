@@ -44,10 +44,12 @@ class Generator:
     def seed(self) -> int:
         """Seed from the system. The seed is small enough to survive being a Lua number."""
         self.manual_seed(int.from_bytes(os.urandom(4), "little"))
+        self.chosen = False
         return self.initial_seed
 
     def manual_seed(self, seed: int) -> None:
         self.initial_seed = seed
+        self.chosen = True  # whether anyone could tell one place in this stream from another
         self._seed_waits = True  # importing numpy.random is slow, so wait for the first draw
         self.registers[:] = 0
         self.registers[USED] = WORDS

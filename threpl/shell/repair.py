@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from threpl.bridge.tokens import KEYWORDS, Token, code_tokens, depths, ends_value, scan
+from threpl.bridge.tokens import KEYWORDS, Token, code_tokens, ends_value, scan
 from threpl.shell import typography
+from threpl.shell.indenting import indentation
 from threpl.shell.syntax import Syntax
 from threpl.shell.transcripts import FOOTER, PROMPT, TIMING, split
 
@@ -36,9 +37,10 @@ def _code_in_comment(comment: str, variables: set[str]) -> int | None:
         word = re.match(r"\w*", found[0], re.ASCII)[0]  # type: ignore[index]
         if comment[i - 2 : i] == "  " and comment[2:i].strip():
             return i
-        if not comment[i - 1].isascii() or comment[i - 1] in "!?":
+        before = comment[:i].rstrip()[-1]
+        if not before.isascii() or comment[i - 1] in '!?"':
             # Chinese has no spaces, so a comment may simply mention code. That is followed by more words.
-            if comment[i:].partition("--")[0].isascii():
+            if comment[i:].partition("--")[0].isascii() and (comment[i - 1] != " " or word in variables):
                 return i
         elif comment[i - 1].isalpha() and word in variables and "=" in found[0]:
             whole_word = re.search(r"\w+$", comment[:i])[0] + word  # type: ignore[index]
@@ -48,7 +50,7 @@ def _code_in_comment(comment: str, variables: set[str]) -> int | None:
 
 
 def _is_glued(before: Token, after: Token) -> bool:
-    return before.end == after.start and before.text in ")]}" and after.kind == "name"
+    return before.end == after.start and before.text in ")]}" and after.kind == "name" and after.text.isascii()
 
 
 def _unstick(code: str, variables: set[str]) -> str:
@@ -108,20 +110,6 @@ def _typed_part(piece: str, variables: set[str], syntax: Syntax) -> tuple[str, s
     return piece, ""
 
 
-def _indented(lines: list[str]) -> str:
-    text = "\n".join(lines)
-    tokens = list(scan(text))
-    levels = depths(tokens)
-    starts = {token.start: i for i, token in enumerate(tokens)}
-    result, offset = [], 0
-    for line in lines:
-        i = starts.get(offset)
-        level = 0 if i is None else min(levels[i], levels[i + 1]) - (tokens[i].text in ("else", "elseif"))
-        result.append("   " * level + line)
-        offset += len(line) + 1
-    return "\n".join(result)
-
-
 def _repair(line: str, syntax: Syntax) -> str:
     variables = _variables(line)
     lines: list[str] = []
@@ -129,7 +117,10 @@ def _repair(line: str, syntax: Syntax) -> str:
         for i, piece in enumerate(_INNER_PROMPT.split(section.strip())):
             for part in _typed_part(piece.strip(), variables, syntax) if i else [piece]:
                 lines += _break_piece(part, variables)
-    return _indented([line for line in lines if line])
+    text = ""
+    for code in filter(None, lines):
+        text += f"{indentation(text, code) or ''}{code}\n"
+    return text.rstrip()
 
 
 def _has_lost_breaks(line: str, alone: bool, syntax: Syntax) -> bool:

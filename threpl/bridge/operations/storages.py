@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
+import os
+import weakref
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,7 +24,17 @@ def _method(name: str, summary: str, *forms: Form, types: Sequence[DType] = EVER
 
 
 def _mapped(dtype: DType, name: str, shared: bool, size: int, in_memory: bool) -> Storage:
-    return map_file(dtype, system.shared_memory_path(name) if shared and in_memory else name, shared, size)
+    if not (shared and in_memory):
+        return map_file(dtype, name, shared, size)
+    path = system.shared_memory_path(name)
+    storage = map_file(dtype, path, shared, size)
+    weakref.finalize(storage.data, _remove, path)  # the name lasts only as long as the memory is in use
+    return storage
+
+
+def _remove(path: str) -> None:
+    with contextlib.suppress(OSError):
+        os.unlink(path)
 
 
 def _at_address(dtype: DType, size: int, address: int) -> Storage:

@@ -52,9 +52,10 @@ def _converter(wanted: str, kind: str, values: Values) -> Converter | None:
         return None
 
     def opaque(token: Any) -> Any:
-        if not any(base.__name__ == wanted for base in type(token).__mro__):
+        value = values.from_token(kind, token)
+        if not any(base.__name__ == wanted for base in type(value).__mro__):
             raise Refusal(f"bad argument ({wanted} expected, got {kind})")
-        return token
+        return value
 
     return opaque
 

@@ -37,13 +37,16 @@ class Source(Protocol):
     def fields(self, instance: Any, path: Iterable[Any]) -> list[Any] | None:
         """The same for an instance, or None if it writes its own payload."""
 
-    def code(self, function: Any) -> tuple[bytes, Any]:
-        """The function's code, and the table of its upvalues."""
+    def code(self, function: Any) -> tuple[bytes, Any, bytes]:
+        """The function's code, the table of its upvalues, and their names with spaces between."""
 
 
 def path_text(path: Iterable[Any]) -> str:
     """Such as `<?>.model.3`, from the keys that lead to an object."""
     keys = list(path)[-50:]
+    for i in reversed(range(len(keys))):
+        if type(keys[i]) is tuple:  # a function's upvalues: the number of one follows, then "value"
+            keys[i : i + 3] = [keys[i][int(number) - 1] for number in keys[i + 1 : i + 2] if number <= len(keys[i])]
     return ".".join(
         key.decode(errors="replace") if isinstance(key, bytes) else f"{key:g}" if type(key) in (int, float) else "<?>"
         for key in keys
@@ -132,9 +135,9 @@ class Writer:
         elif node.tag == t7.TABLE:
             return self._table(source.items(node.content), source)
         elif node.tag == t7.FUNCTION:
-            code, upvalues = source.code(node.content)
+            code, upvalues, names = source.code(node.content)
             self._pieces.append(self.stream.encode_text(code))
-            return self._each([b"<upvalues>", upvalues], source, keys=False)
+            return self._each([tuple(names.split()), upvalues], source, keys=False)
         else:
             self._class(node.name, node.version)
             fields = source.fields(node.content, self._path)

@@ -40,14 +40,14 @@ function closures.isWritable(f)
    return pcall(string.dump, f) or callByName(f) ~= nil
 end
 
---- The code to save, and the list of upvalues. `ids` numbers the upvalues that closures share.
+--- The code to save, the list of upvalues, and their names. `ids` numbers the upvalues that closures share.
 function closures.dump(f, ids)
    local call = callByName(f)
-   if call then return call, {} end
-   local upvalues = {}
+   if call then return call, {}, '' end
+   local upvalues, names = {}, {}
    for i = 1, debug.getinfo(f, 'u').nups do
       local name, value = debug.getupvalue(f, i)
-      upvalues[i] = {name = name}
+      upvalues[i], names[i] = {name = name}, name
       if name ~= closures.POLL then
          local cell = debug.upvalueid and debug.upvalueid(f, i)
          if cell and not ids[cell] then
@@ -57,7 +57,7 @@ function closures.dump(f, ids)
          upvalues[i].id, upvalues[i].value = cell and ids[cell], value
       end
    end
-   return string.dump(f), upvalues
+   return string.dump(f), upvalues, table.concat(names, ' ')
 end
 
 local function findByName(code)

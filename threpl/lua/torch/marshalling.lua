@@ -24,6 +24,7 @@ function marshalling.tag(value)
    local name = classes.nameOf(value)
    if name and rawget(classes.classOf(value), '__factory') then return INSTANCE end
    if type(value) == 'function' then return closures.isWritable(value) and FUNCTION or nil end
+   if rawequal(value, torch) then return nil end -- a closure over `local torch = require 'torch'`
    return TAGS[type(value)]
 end
 
