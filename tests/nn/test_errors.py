@@ -54,7 +54,7 @@ def test_an_error_object_passes_through_unchanged(lua):
         ("nn.SpatialDropout():forward(z(2, 2))", "4D (a batch) or 3D, but is 2x2"),
         ("nn.View(5):forward(z(2, 3))", "input view (2x3) and desired view (5)"),
         ("nn.View(-1, -1)", "only one dimension"),
-        ("nn.Reshape(5):forward(z(2, 3))", "an input of 2x3 cannot become 2x5"),
+        ("nn.Reshape(5):forward(z(2, 3))", "Input size: 2x3. Output size: 2x5"),
         ("nn.Sum(3):forward(z(2, 3))", "dimension 3 out of range for an input of size 2x3"),
         ("nn.CMul(4):forward(z(2, 3))", "4 does not stretch over an input of 2x3"),
         ("nn.CAddTable():forward(z(2, 3))", "must be a table of tensors, but is a tensor of size 2x3"),

@@ -40,6 +40,12 @@ def nn(lua):
         ("nn.Copy('torch.DoubleTensor', 'torch.IntTensor'):forward(T{1.5}):type()", "torch.IntTensor"),
         ("nn.Convert():forward(torch.ByteTensor{3}):div(2)", "1[1.5]"),
         ("nn.View(4):forward(T{{1, 2}, {3, 4}}:t())", "4[1 3 2 4]"),
+        # Loose uses that Torch7 allows
+        ("nn.DotProduct():forward(T{{1, 2}, {3, 4}})", "1[11]"),
+        ("nn.CSubTable():forward{T{5}, T{2}, T{1}}", "1[3]"),
+        ("nn.CAddTable():forward{T{5}, 2}", "1[7]"),
+        ("#nn.ParallelTable():add(nn.Identity()):add(nn.Identity()):forward{T{1}}", "1"),
+        ("(function(m) m.size[1] = 2 return m end)(nn.Reshape(1, 1, false)):forward(T{1, 2})", "2x1[1 2]"),
         # Files from older versions of nn
         ("without(nn.ReLU(), 'threshold', 'val', 'inplace', '_type'):forward(T{-1, 1e-9})", "2[0 1e-09]"),
         ("without(nn.HardTanh(), 'min_val', 'max_val', 'inplace'):forward(T{-2, 2})", "2[-1 1]"),

@@ -16,7 +16,7 @@ function CAddTable:updateOutput(input)
    local output = self.output
    local sum = expect.like(self, expect.list(self, input)[1], output)
    if self.inplace then output:set(sum) elseif #input == 1 then output:resizeAs(sum):copy(sum) end
-   for i = 2, #input do sum = output:add(sum, expect.like(self, input[i], output)) end
+   for i = 2, #input do sum = output:add(sum, tonumber(input[i]) or expect.like(self, input[i], output)) end
    return output
 end
 

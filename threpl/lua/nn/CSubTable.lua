@@ -18,7 +18,7 @@ function CSubTable:updateOutput(input)
 end
 
 function CSubTable:updateGradInput(input, gradOutput)
-   local gradInput = buffers.gradInputs(self, expect.list(self, input, 2))
+   local gradInput = buffers.gradInputs(self, {expect.pair(self, input)})
    gradInput[1]:copy(gradOutput)
    gradInput[2]:copy(gradOutput):neg()
    return gradInput

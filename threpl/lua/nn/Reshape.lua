@@ -4,7 +4,6 @@
 
 local torch = require 'torch'
 local buffers = require 'nn.buffers'
-local expect = require 'nn.expect'
 local reshaping = require 'nn.reshaping'
 
 local Reshape, parent = torch.class('nn.Reshape', 'nn.Module')
@@ -19,13 +18,8 @@ function Reshape:__init(...)
 end
 
 reshaping.define(Reshape, function(self, input)
-   local count, isBatch = input:nElement(), self.batchMode
-   if isBatch == nil then isBatch = count ~= self.nelement or input:size(1) == 1 end
-   local copies = count / (isBatch and input:size(1) or 1) / self.nelement
-   if copies ~= 1 and not (copies < 0 and copies % 1 == 0) then -- negative if a size is -1
-      expect.fail(self, 'size mismatch: an input of %s cannot become %s%s', expect.shape(input),
-         isBatch and input:size(1) .. 'x' or '', table.concat(self.size:totable(), 'x'))
-   end
+   local isBatch = self.batchMode
+   if isBatch == nil then isBatch = input:nElement() ~= self.nelement or input:size(1) == 1 end
    if not isBatch then return self.size end
    self.batchsize[1] = input:size(1)
    return self.batchsize

@@ -14,14 +14,15 @@ local function wholeInput(_, input)
    return input
 end
 
---- For `feed`: each module gets its own entry of the input.
+--- For `feed`: each module gets its own entry of the input. It is for the module to refuse a nil.
 function branches.ownEntry(self, input, i)
+   if type(input) == 'table' then return input[i] end
    return expect.entry(self, input, i)
 end
 
 --- For `divide`: the gradOutput is already a list.
 function branches.listed(self, gradOutput, count)
-   expect.entry(self, gradOutput, math.max(count, 1), 'gradOutput')
+   if type(gradOutput) ~= 'table' then expect.entry(self, gradOutput, count, 'gradOutput') end
    return gradOutput
 end
 

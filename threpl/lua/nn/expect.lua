@@ -107,10 +107,12 @@ function expect.entry(layer, value, key, role)
    fail(layer, 'index %s does not exist in the %s, which is %s', tostring(key), role or 'input', expect.describe(value))
 end
 
---- Gives the two tensors of a table, which must have as many elements as each other.
+--- Gives the first two tensors of a table, which must have as many elements as each other.
 function expect.pair(layer, value)
-   local a, b = expect.real(layer, expect.list(layer, value, 2)[1]), expect.tensor(layer, value[2])
-   if a:nElement() ~= b:nElement() then fail(layer, 'size mismatch between the two inputs, %s', shape(value, 1)) end
+   local a, b = expect.entry(layer, value, 1), expect.entry(layer, value, 2)
+   if expect.real(layer, a):nElement() ~= expect.tensor(layer, b):nElement() then
+      fail(layer, 'size mismatch between the two inputs, %s', shape(value, 1))
+   end
    return a, b
 end
 
