@@ -34,8 +34,8 @@ def test_text_stays_text(lua):
     lua.run(NETWORK + r"""g.forwardnodes[2]:annotate{name = 'a\\"]\n&', graphAttributes = {['k=v'] = 'node'}}""")
     source = lua.run("""io.write(g.fg:todot('"; x'))""")
     assert r'label="\"; x";' in source
-    assert r'[label="a\\\"]\n&amp; (' in source
-    assert ' "k=v"="node"' in source
+    assert r'label="a\\\"]\n&amp; (' in source
+    assert '["k=v"="node" ' in source
 
 
 def test_without_graphviz_only_the_dot_file_is_written(lua, no_programs):

@@ -11,15 +11,16 @@ local function quote(value)
    if text:find('^%a+$') and not KEYWORDS[text:lower()] then return text end
    return '"' .. text:gsub('[%c"\\&]', function(character) return ESCAPES[character] or ' ' end) .. '"'
 end
+dot.quote = quote
 
-local function statement(node, extra)
+local function statement(node, isMarked)
    local name = node.graphNodeName and node:graphNodeName() or 'Node' .. node.id
-   local attributes = {}
-   for key, value in pairs(node.graphNodeAttributes and node:graphNodeAttributes() or {}) do
-      attributes[#attributes + 1] = ' ' .. quote(key) .. '=' .. quote(value)
-   end
-   table.sort(attributes)
-   return ('n%d[label=%s%s%s];'):format(node.id, quote(name .. '\n' .. node:label()), table.concat(attributes), extra)
+   local attributes, words = {label = name .. '\n' .. node:label()}, {}
+   for key, value in pairs(node.graphNodeAttributes and node:graphNodeAttributes() or {}) do attributes[key] = value end
+   if isMarked then attributes.style, attributes.fillcolor = 'filled', 'red' end
+   for key, value in pairs(attributes) do words[#words + 1] = quote(key) .. '=' .. quote(value) end
+   table.sort(words)
+   return ('n%d[%s];'):format(node.id, table.concat(words, ' '))
 end
 
 --- The text for lists of nodes and edges. The node whose data is `highlighted` is filled in red.
@@ -28,8 +29,7 @@ function dot.source(nodes, edges, title, highlighted)
    if title then lines[#lines + 1] = 'labelloc="t";\nlabel=' .. quote(title) .. ';' end
    lines[#lines + 1] = 'node [shape = oval];'
    for _, node in ipairs(nodes) do
-      local isMarked = highlighted and node.data == highlighted
-      lines[#lines + 1] = statement(node, isMarked and ' style=filled fillcolor=red' or '')
+      lines[#lines + 1] = statement(node, highlighted and node.data == highlighted)
    end
    for _, edge in ipairs(edges) do lines[#lines + 1] = ('n%d -> n%d;'):format(edge.from.id, edge.to.id) end
    return table.concat(lines, '\n') .. '\n}'

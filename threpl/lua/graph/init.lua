@@ -9,4 +9,6 @@ require 'graph.Node'
 require 'graph.Graph'
 require 'graph.drawing'
 
+graph._dotEscape = require('graph.dot').quote
+
 return graph

@@ -61,11 +61,12 @@ function wiring.checkUsed(nodes, inputs)
       local parts = node.data.nSplitOutputs
       if parts and parts ~= #node.children then
          error(('%d of split(%d) outputs from the node declared at %s are unused')
-            :format(parts - #node.children, parts, wiring.origin(node.data)))
+            :format(parts - #node.children, parts, node.data.annotations._debugLabel))
       end
       for consumer in pairs(node.data.reverseMap) do
          if not included[consumer.data] then
-            error(('node declared on %s does not connect to gmodule output'):format(wiring.origin(consumer.data)))
+            error(('node declared on %s does not connect to gmodule output')
+               :format(consumer.data.annotations._debugLabel))
          end
       end
    end
