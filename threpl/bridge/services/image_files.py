@@ -37,7 +37,7 @@ def _opened(source: str | Array, data: bytes) -> Iterator[Any]:
     kind = _SIGNATURES.get(data[:2])
     if kind is None:
         reason = "it is not a PNG, JPEG, PPM or PGM image" if data else "it is empty"
-        raise Refusal(f"unable to determine image type of {name}: {reason}")
+        raise Refusal(f"unable to determine image type for {name}: {reason}")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -57,7 +57,7 @@ def _decoded_as(data: bytes, layout: str) -> Array:
     picture: Any = Image.open(io.BytesIO(data))
     tile = picture.tile[0]
     picture.tile = [tile._replace(args=layout) if hasattr(tile, "_replace") else (*tile[:3], layout)]
-    return np.asarray(picture, np.int32)
+    return np.asarray(picture, np.int32).transpose(2, 0, 1)
 
 
 def _samples(picture: Any, data: bytes) -> Array:
@@ -65,12 +65,13 @@ def _samples(picture: Any, data: bytes) -> Array:
     layout = _layout(picture)
     if layout == _WIDE_GREY_ALPHA:
         halves = _decoded_as(data, "RGBA")
-        return halves[..., ::2] << 8 | halves[..., 1::2]
+        return halves[::2] << 8 | halves[1::2]
     if layout in ("RGB;16B", "RGBA;16B"):
         return _decoded_as(data, layout) << 8 | _decoded_as(data, layout[:-1] + "L")
     if picture.mode in _PLAIN_MODES:
         picture = picture.convert(_PLAIN_MODES[picture.mode])
-    return np.asarray(picture, np.int32 if picture.mode.startswith("I") else np.uint8)
+    dtype = np.int32 if picture.mode.startswith("I") else np.uint8
+    return np.stack([np.asarray(band, dtype) for band in picture.split()])
 
 
 def decode(source: str | Array, as_bytes: bool) -> tuple[Tensor, int]:
@@ -80,8 +81,7 @@ def decode(source: str | Array, as_bytes: bool) -> tuple[Tensor, int]:
         samples = _samples(picture, data)
     if as_bytes and samples.dtype != np.uint8:
         samples = (samples >> 8).astype(np.uint8)
-    planes = np.atleast_3d(samples).transpose(2, 0, 1).copy()
-    return Tensor.adopt(planes), 255 if planes.dtype == np.uint8 else 65535
+    return Tensor.adopt(samples), 255 if samples.dtype == np.uint8 else 65535
 
 
 def measure(path: str) -> tuple[int, int, int]:

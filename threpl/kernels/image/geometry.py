@@ -10,7 +10,7 @@ from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
 from threpl.core.tensor import Tensor
 from threpl.kernels.image.pixels import as_pixels, through_single, working_type
-from threpl.kernels.image.warping import inside, look_up
+from threpl.kernels.image.warping import inside, look_up, neighbourhood
 
 _SINGLE = np.float32
 
@@ -44,12 +44,12 @@ def _nearest(image: Array, y: Array, x: Array) -> Array:
     return through_single(np.where(inside(image, y, x), look_up(image, y, x), 0))
 
 
-def _blend(image: Array, rows: tuple[Array, Array], columns: tuple[Array, Array], dy: Array, dx: Array) -> Array:
-    up, left = 1 - dy.astype(np.float64), 1 - dx.astype(np.float64)
-    total = up * left * look_up(image, rows[0], columns[0])
-    total += dx * up * look_up(image, rows[0], columns[1])
-    total += left * dy * look_up(image, rows[1], columns[0])
-    total += dx * dy * look_up(image, rows[1], columns[1])
+def _blend(image: Array, top: Array, left: Array, dy: Array, dx: Array) -> Array:
+    upper, leftward = 1 - dy.astype(np.float64), 1 - dx.astype(np.float64)
+    corners = neighbourhood(image, top, left, 2)
+    total = upper * leftward * next(corners)
+    for share, pixels in zip((dx * upper, leftward * dy, dx * dy), corners):
+        total += share * pixels
     return as_pixels(total.astype(_SINGLE), image)
 
 
@@ -75,7 +75,7 @@ def rotate(image: Array, angle: float, bilinear: bool) -> Tensor:
     # The outermost pixels reach half a pixel further.
     visible = ((top >= 0) | (top == -1) & (dy > 0.5)) & (y < rows - 0.5)
     visible &= ((left >= 0) | (left == -1) & (dx > 0.5)) & (x < columns - 0.5)
-    return Tensor.adopt(np.where(visible, _blend(image, (top, top + 1), (left, left + 1), dy, dx), 0))
+    return Tensor.adopt(np.where(visible, _blend(image, top, left, dy, dx), 0))
 
 
 def polar(image: Array, height: int, width: int, logarithmic: bool, bilinear: bool, full: bool) -> Tensor:
@@ -95,6 +95,6 @@ def polar(image: Array, height: int, width: int, logarithmic: bool, bilinear: bo
     precision = np.dtype(_SINGLE) if logarithmic else working_type(image)
     y, x = y.astype(precision), x.astype(precision)
     top, left = np.floor(y), np.floor(x)
-    blended = _blend(image, (top, top + 1), (left, left + 1), y - top, x - left)
+    blended = _blend(image, top, left, y - top, x - left)
     surrounded = inside(image, top, left) & inside(image, top + 1, left + 1)
     return Tensor.adopt(np.where(surrounded, blended, _nearest(image, top, left)))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import product
+
 import numpy as np
 
 from threpl.core.dtypes import Array, convert
@@ -16,48 +19,50 @@ def inside(image: Array, y: Array, x: Array) -> Array:
     return (y >= 0) & (y <= image.shape[-2] - 1) & (x >= 0) & (x <= image.shape[-1] - 1)
 
 
-def look_up(image: Array, y: Array, x: Array) -> Array:
-    """The pixels at whole positions, which are clamped to the image."""
+def neighbourhood(image: Array, top: Array, left: Array, side: int) -> Iterator[Array]:
+    """The pixels of a square at each whole position, one cell at a time in reading order, clamped to the image."""
     rows, columns = image.shape[-2:]
-    cells = np.clip(y, 0, rows - 1).astype(np.intp) * columns + np.clip(x, 0, columns - 1).astype(np.intp)
-    return image.reshape(*image.shape[:-2], -1).take(cells, -1)
+    flat = image.reshape(*image.shape[:-2], -1)
+    across = [np.clip(left + step, 0, columns - 1).astype(np.intp) for step in range(side)]
+    for step in range(side):
+        start = np.clip(top + step, 0, rows - 1).astype(np.intp) * columns
+        for column in across:
+            yield flat.take(start + column, -1, mode="clip")  # which is quicker than checking
+
+
+def look_up(image: Array, y: Array, x: Array) -> Array:
+    return next(neighbourhood(image, y, x, 1))
+
+
+def _weighted(samples: Array, top: Array, left: Array, down: list[Array], across: list[Array]) -> Array:
+    total = np.zeros((*samples.shape[:-2], *top.shape), samples.dtype)
+    for pixels, (row_share, share) in zip(neighbourhood(samples, top, left, len(down)), product(down, across)):
+        pixels *= share * row_share
+        total += pixels
+    return total
 
 
 def _bilinear(samples: Array, y: Array, x: Array) -> Array:
     top, left = np.floor(y), np.floor(x)
-    total = np.zeros((*samples.shape[:-2], *y.shape), samples.dtype)
-    for row, row_share in ((top, top + 1 - y), (top + 1, y - top)):
-        for column, share in ((left, left + 1 - x), (left + 1, x - left)):
-            total += look_up(samples, row, column) * (share * row_share)
-    return total
+    return _weighted(samples, top, left, [top + 1 - y, y - top], [left + 1 - x, x - left])
 
 
 def _bicubic(samples: Array, y: Array, x: Array, padding: Array) -> Array:
     # Taps beyond the edge read the padding value, whichever way the positions themselves are clamped.
     framed = np.pad(samples, [(0, 0)] * (samples.ndim - 2) + [(1, 2), (1, 2)], constant_values=padding)
     top, left = np.floor(y), np.floor(x)
-
-    def along(row: Array) -> Array:
-        p0, p1, p2, p3 = (look_up(framed, row, left + tap) for tap in range(4))
-        return cubic(p0, p1, p2, p3, x - left)
-
-    return cubic(along(top), along(top + 1), along(top + 2), along(top + 3), y - top)
-
-
-def _lanczos_taps(position: Array) -> list[tuple[Array, Array]]:
-    taps = [np.floor(position) + offset for offset in range(1 - _LOBES, _LOBES + 1)]
-    distances = [(position - tap).astype(np.float64) for tap in taps]
-    return [(tap, (np.sinc(d) * np.sinc(d / _LOBES)).astype(np.float32)) for tap, d in zip(taps, distances)]
+    taps = neighbourhood(framed, top, left, 4)
+    p0, p1, p2, p3 = (cubic(next(taps), next(taps), next(taps), next(taps), x - left) for _ in range(4))
+    return cubic(p0, p1, p2, p3, y - top)
 
 
 def _lanczos(samples: Array, y: Array, x: Array) -> Array:
-    total, weight = np.zeros((*samples.shape[:-2], *y.shape), samples.dtype), np.zeros_like(y)
-    rows = _lanczos_taps(y)
-    for column, share in _lanczos_taps(x):
-        for row, row_share in rows:
-            total += look_up(samples, row, column) * (share * row_share)
-            weight += share * row_share
-    return total / weight
+    def shares(distance: Array) -> list[Array]:
+        return [np.sinc(distance - tap) * np.sinc((distance - tap) / _LOBES) for tap in range(2 * _LOBES)]
+
+    top, left = np.floor(y) - (_LOBES - 1), np.floor(x) - (_LOBES - 1)
+    down, across = shares(y - top), shares(x - left)
+    return _weighted(samples, top, left, down, across) / (sum(down) * sum(across))
 
 
 def warp(image: Array, field: Array, mode: str, relative: bool, pads: bool, pad_value: float) -> Tensor:
