@@ -25,7 +25,13 @@ def _operands(x: Array, y: Array, weight: Array, geometry: Sizes) -> tuple[Array
 
 def _is_reversible(x: Array, y: Array, window: Window) -> bool:
     """Whether a convolution from `y` back to `x` costs little more than this one."""
-    return all(axis.stride == 1 for axis in window) and prod(x.shape[2:]) <= 1.3 * prod(y.shape[2:])
+    return all(axis.stride == 1 for axis in window) and prod(x.shape[2:]) <= 1.35 * prod(y.shape[2:])
+
+
+def _scatters_cheaply(y: Array, weight: Array) -> bool:
+    """Whether the shares to add up are fewer than the elements of `y`, or than the weights to reverse."""
+    shares = weight[0].size * y.size // len(weight)
+    return weight[0, 0].size > 1 and (shares <= y.size or 4 * shares <= weight.size)
 
 
 def _reversed(weight: Array, window: Window) -> tuple[Array, Window]:
@@ -56,7 +62,7 @@ def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry:
     x, y, weight, window = _operands(x, y, weight, geometry)
     if lookup.suits(x, y, weight):
         lookup.scatter(x, y, weight, bias, window)
-    elif _is_reversible(x, y, window) and (weight[0].size > len(weight) or weight[0, 0].size == 1):
+    elif _is_reversible(x, y, window) and not _scatters_cheaply(y, weight):
         weight, window = _reversed(weight, window)
         _convolve(y, x, weight, bias, window)
     else:

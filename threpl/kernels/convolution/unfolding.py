@@ -115,7 +115,8 @@ def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Wind
         product = part.reshape(shape) if in_place else scratch("product", shape, x)
         np.matmul(matrix, columns, out=product)
         if bias is not None:
-            product += bias.reshape(-1, 1)
+            # NumPy adds whole rows faster than it broadcasts along them.
+            product += bias[:, None].repeat(shape[2], 1) if plan.swept else bias[:, None]
         if not in_place:
             move(product.reshape(part.shape), part)
 

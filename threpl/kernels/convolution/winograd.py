@@ -1,30 +1,23 @@
 """3x3 convolution by Winograd's F(2x2, 3x3), which needs 16 products for a 2x2 tile in place of 36.
 
 Larger tiles save more, but lose digits. This one only adds and halves, so it rounds about as the
-direct sum does. Blocks are held as `height x width x batch x planes`, which makes every step a
-matrix product.
+direct sum does. Blocks are held as `height x width x batch x planes`, so that each of the 16
+terms is a matrix product.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from math import isqrt
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from threpl.core.dtypes import Array
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, gathered, runs, scratch, strided
+from threpl.kernels.buffers import BLOCK_BYTES, gathered, runs, scratch
 from threpl.kernels.windows import Window
 
-
-def _along_both_axes(rows: list[list[float]]) -> Array:
-    return np.kron(rows, rows)
-
-
-_DATA = _along_both_axes([[1, 0, -1, 0], [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, 0, -1]])
-_KERNEL = _along_both_axes([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]])
-_RESULT = _along_both_axes([[1, 1, 1, 0], [0, 1, -1, -1]])
+_TAPS = np.array([[1, 0, 0], [0.5, 0.5, 0.5], [0.5, -0.5, 0.5], [0, 0, 1]])
+_KERNEL = np.kron(_TAPS, _TAPS)
 
 _FEWEST_PLANES = 32  # in the harmonic sense: the transforms cost inputs + outputs, and save on their product
 _FEWEST_TILES = 40
@@ -42,15 +35,38 @@ def is_finite(x: Array) -> bool:
     return bool(np.isfinite(x.max() - x.min()))
 
 
-def _transform(x: Array, pads: list[int], down: int, across: int, matrix: Array, slot: str) -> Array:
-    """Applies `matrix` to square tiles that lie 2 apart. Gives `16 x tiles x planes`."""
-    side = isqrt(matrix.shape[1])
-    block = scratch("padded", (2 * down + side - 2, 2 * across + side - 2, *x.shape[:2]), x)
-    windows.embed(x, pads, block.transpose(2, 3, 0, 1))
-    row, cell = block.strides[:2]
-    tiles = strided(block, (side, side, down, across, block[0, 0].size), (row, cell, 2 * row, 2 * cell, x.itemsize))
-    tiles = gathered("half", tiles).reshape(side * side, -1)
-    terms = np.matmul(matrix.astype(x.dtype), tiles, out=scratch(slot, (16, tiles.shape[1]), x))
+def _expand_data(cells: Sequence[Array], terms: Array) -> None:
+    """Along one axis, the four terms of a tile's four input cells."""
+    np.subtract(cells[0], cells[2], out=terms[0])
+    np.add(cells[1], cells[2], out=terms[1])
+    np.subtract(cells[2], cells[1], out=terms[2])
+    np.subtract(cells[3], cells[1], out=terms[3])
+
+
+def _contract(terms: Array, cells: Array) -> None:
+    """Along one axis, a tile's two output cells from its four terms."""
+    np.add(np.add(terms[1], terms[2], out=cells[0]), terms[0], out=cells[0])
+    np.add(np.subtract(terms[1], terms[2], out=cells[1]), terms[3], out=cells[1])
+
+
+def _expand_gradient(cells: Sequence[Array], terms: Array) -> None:
+    """The transpose of `_contract`."""
+    terms[0], terms[3] = cells
+    np.add(cells[0], cells[1], out=terms[1])
+    np.subtract(cells[0], cells[1], out=terms[2])
+
+
+def _transform(x: Array, pads: list[int], down: int, across: int, side: int, slot: str) -> Array:
+    """The terms of square tiles that lie 2 apart, as `16 x tiles x planes`. The input's `side` is 4."""
+    expand = _expand_data if side == 4 else _expand_gradient
+    # Padding comes first: the planes then never lie a power of two apart, which would thrash the cache.
+    block = windows.embed(x, pads, scratch("half", (*x.shape[:2], 2 * down + 2, 2 * across + 2), x))
+    # With even and odd rows and columns apart, each sum runs over long stretches of memory.
+    phases = gathered("padded", block.reshape(-1, down + 1, 2, across + 1, 2).transpose(2, 4, 1, 3, 0))
+    half = scratch("half", (4, 2, down, *phases.shape[3:]), x)
+    expand([phases[i % 2, :, i // 2 : i // 2 + down] for i in range(side)], half)
+    terms = scratch(slot, (4, 4, down, across, phases.shape[4]), x)
+    expand([half[:, i % 2, :, i // 2 : i // 2 + across] for i in range(side)], terms.swapaxes(0, 1))
     return terms.reshape(16, -1, x.shape[1])
 
 
@@ -63,7 +79,7 @@ def _blocks(x: Array, y: Array, window: Window) -> Iterator[tuple[Array, Array, 
         for rows in runs(down, tiles // across):
             count = rows.stop - rows.start
             pads = windows.pads_of(windows.starting_at(window, 2 * rows.start))
-            data = _transform(x[samples], pads, count, across, _DATA, "columns")
+            data = _transform(x[samples], pads, count, across, 4, "columns")
             yield data, y[samples, :, 2 * rows.start : 2 * rows.stop], count, across
 
 
@@ -81,14 +97,15 @@ def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Wind
     stored, kernel, swapped = _as_stored(weight)
     filters = scratch("weight", (16, *stored.shape[:2]), x)
     np.matmul(kernel, stored.reshape(-1, 9).T, out=filters.reshape(16, -1))
-    result = _RESULT.astype(x.dtype)
     for data, part, down, across in _blocks(x, y, window):
         product = scratch("product", (16, data.shape[1], outputs), x)
         np.matmul(data, filters if swapped else filters.mT, out=product)
         if bias is not None:
             product[5] += bias.reshape(-1)  # the one term that all four results include
-        tiles = scratch("half", (2, 2, down, across, len(part) * outputs), x)
-        np.matmul(result, product.reshape(16, -1), out=tiles.reshape(4, -1))
+        half = scratch("columns", (2, 4, down, across, len(part) * outputs), x)
+        _contract(product.reshape(4, *half.shape[1:]), half)
+        tiles = scratch("half", (2, 2, *half.shape[2:]), x)
+        _contract(half.swapaxes(0, 1), tiles.swapaxes(0, 1))
         block = gathered("padded", tiles.transpose(2, 0, 3, 1, 4))
         windows.embed(block.reshape(2 * down, 2 * across, -1, outputs).transpose(2, 3, 0, 1), [0, 0], part)
 
@@ -97,7 +114,7 @@ def accumulate(x: Array, y: Array, grad_weight: Array, scale: float, window: Win
     shape = (16, *grad_weight.shape[:2])
     total = scratch("weight", shape, x)
     for i, (data, part, down, across) in enumerate(_blocks(x, y, window)):
-        grad = _transform(part, [0, 0], down, across, _RESULT.T, "product")
+        grad = _transform(part, [0, 0], down, across, 2, "product")
         if i == 0:
             np.matmul(grad.mT, data, out=total)
         else:
