@@ -58,6 +58,15 @@ def test_older_volumetric_full_convolutions(lua):
         assert(m:forward(x):equal(expected))""")
 
 
+def test_a_connection_listed_twice_counts_twice(lua):
+    lua.run("require 'nn' m = nn.SpatialConvolutionMap(torch.ones(2, 2), 1, 1) m.weight:fill(3) m.bias:zero()")
+    assert lua.show("m:forward(torch.ones(1, 1, 1))") == "1x1x1[6]"
+    assert "names a plane that" in lua.error("m.connTable[1][2] = 2 m:forward(torch.ones(1, 1, 1))")
+    assert "the weight is 1x1x1, but there are 2" in lua.error(
+        "m.weight:resize(1, 1, 1) m:forward(torch.ones(1, 1, 1))"
+    )
+
+
 def test_a_plane_without_connections_stays_zero(lua):
     lua.run("require 'nn' m = nn.SpatialConvolutionMap(torch.Tensor {{1, 2}}, 1, 1)")
     assert lua.show("m:forward(torch.ones(1, 1, 2))[1]:abs()") == "1x2[0 0]"

@@ -9,19 +9,9 @@ local convolution = require 'nn.convolution'
 local expect = require 'nn.expect'
 local parameters = require 'nn.parameters'
 local space = require('nn.windows').spatial
+local kernels = require('threpl.call').service('kernels.convolution.sparse')
 
 local connections = {}
-
---- The row of the dense weight for each connection, and the weight's two leading sizes.
-local function places(layer, full)
-   local from, to = layer.connTable:select(2, 1):long(), layer.connTable:select(2, 2):long()
-   if full then return (from - 1) * layer.nOutputPlane + to, layer.nInputPlane, layer.nOutputPlane end
-   return (to - 1) * layer.nInputPlane + from, layer.nOutputPlane, layer.nInputPlane
-end
-
-local function byKernel(dense)
-   return dense:view(-1, dense:size(3), dense:size(4))
-end
 
 local function construct(self, connTable, ...)
    nn.Module.__init(self)
@@ -51,13 +41,16 @@ function connections.define(class, full)
    convolution.passes(class, {
       space = space,
       full = full,
-      dense = function(layer, kernels, name)
-         local rows, first, second = places(layer, full)
-         local dense = kernels.new(first, second, layer.kH, layer.kW):zero()
-         if name == 'weight' then byKernel(dense):indexAdd(1, rows, kernels) end
+      dense = function(layer, weight, name)
+         local first, second = layer.nOutputPlane, layer.nInputPlane
+         if full then first, second = second, first end
+         local dense = weight.new(first, second, layer.kH, layer.kW):zero()
+         if name == 'weight' then kernels.expand(torch.type(layer), dense, weight, layer.connTable, full) end
          return dense
       end,
-      collect = function(layer, dense) layer.gradWeight:add(byKernel(dense):index(1, (places(layer, full)))) end,
+      collect = function(layer, dense)
+         kernels.collect(torch.type(layer), dense, layer.gradWeight, layer.connTable, full)
+      end,
    })
 end
 
