@@ -10,6 +10,7 @@ from typing import Any
 
 from threpl.bridge import usage
 from threpl.bridge.context import Context
+from threpl.bridge.handles import CODES
 from threpl.bridge.parameters import Converter
 from threpl.bridge.signatures import Match, Operation, Parameter, match
 from threpl.bridge.values import FAILED, NOTHING, Values, encode
@@ -42,6 +43,10 @@ def failure(name: str, error: BaseException) -> tuple[int, bytes]:
     else:
         message = f"internal error ({type(error).__name__}: {error})"
     return FAILED, encode(f"{name}: {message}" if name else message)
+
+
+def replying(reply: tuple[int, bytes]) -> Plan:
+    return lambda *_tokens: reply
 
 
 def _default(parameter: Parameter, dtype: DType, context: Context) -> Any:
@@ -88,8 +93,28 @@ def _replier(found: Match, values: Values) -> Callable[[Any, list[Any]], Any]:
     return general
 
 
-def make_plan(op: Operation, style: str, candidates: Sequence[DType], kinds: Sequence[str], context: Context) -> Plan:
-    """For the first of the candidate element types that has a form to fit."""
+def _shortcut(found: Match, dtype: DType, kinds: Sequence[str]) -> dict[str, object] | None:
+    """What `lua/threpl/fast/routines.lua` needs in order to call the form's shortcut for this call."""
+    if not found.form.shortcut or "numeral" in kinds:
+        return None
+    parameters = []
+    for p, place in zip(found.parameters, found.places):
+        if place is not None:
+            source = ", ".join(f"a{i + 1}" for i in place) or "nil"
+        elif p.kind.role == "self":
+            source = "a1"
+        else:
+            source = p.shown_default if isinstance(p.default, float) else "nil"
+        label = p.kind.label.format(dtype)
+        if p.kind.role != "dtype":
+            parameters.append({"name": p.name, "source": source, "role": p.kind.role, "label": label})
+    return {"routine": found.form.shortcut, "code": CODES[dtype], "count": len(kinds), "parameters": parameters}
+
+
+def make_plan(
+    op: Operation, style: str, candidates: Sequence[DType], kinds: Sequence[str], context: Context
+) -> tuple[Plan, Any]:
+    """The plan for the first of the candidate element types that has a form to fit, and its shortcut."""
     name, values = usage.display_name(op), context.values
     for dtype in candidates:
         found = match(op, style, dtype, kinds) if dtype in op.types else None
@@ -99,7 +124,7 @@ def make_plan(op: Operation, style: str, candidates: Sequence[DType], kinds: Seq
         dtype = next((dtype for dtype in candidates if dtype in op.types), candidates[0])
         message = usage.mismatch(op, style, dtype, kinds)
         refusal = FAILED, encode(f"{name}: {message}" if name and dtype in op.types else message)
-        return lambda *_tokens: refusal
+        return replying(refusal), None
 
     defaults: list[Any] = []
     single: list[tuple[int, Converter, int]] = []  # slot, converter, argument
@@ -140,4 +165,4 @@ def make_plan(op: Operation, style: str, candidates: Sequence[DType], kinds: Seq
         except BaseException as error:
             return failure(name, error)
 
-    return plan
+    return plan, values.to_lua(_shortcut(found, dtype, kinds))

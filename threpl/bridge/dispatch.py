@@ -25,7 +25,9 @@ def _candidates(owner: str, style: str, fallback: DType, kinds: list[str]) -> li
     return (passed[:1] if style == FUNCTION else passed) or [fallback]
 
 
-def plan_operation(context: Context, owner: bytes, name: bytes, style: bytes, code: int, *kinds: bytes) -> calls.Plan:
+def plan_operation(
+    context: Context, owner: bytes, name: bytes, style: bytes, code: int, *kinds: bytes
+) -> tuple[calls.Plan, object]:
     """`code` is the element type for a call that passes no tensor, and always for a constructor."""
     op, dtype = TABLE[owner.decode()][name.decode()], TORCH7_TYPES[code - 1]
     names = [kind.decode() for kind in kinds]

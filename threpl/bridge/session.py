@@ -33,6 +33,8 @@ class LuaError(Exception):
 
 
 class Session:
+    _disconnect: Callable[[], None] | None = None
+
     def __init__(self, colour: bool = False) -> None:
         module = runtime.load_module()
         self.runtime_name = module.__name__.removeprefix("lupa.")
@@ -55,6 +57,12 @@ class Session:
         with open(os.path.join(LUA_ROOT, "threpl", "boot.lua"), "rb") as file:
             boot = self._lua.compile(file.read(), name=b"=[threpl]/threpl/boot.lua")
         self._enter = boot(self._lua.table_from(host))
+        self._disconnect = self.values.helpers[b"disconnect"]
+
+    def __del__(self) -> None:
+        # Closing the Lua state runs scripts' finalizers, while the Python side is being taken apart.
+        if self._disconnect:
+            self._disconnect()
 
     def _connect(self, helpers: Any) -> None:
         self.values.helpers = helpers

@@ -54,11 +54,17 @@ def parse(signature: str, style: str) -> tuple[Parameter, ...]:
 
 
 class Form(NamedTuple):
-    """One overload. `run` gets a value for every parameter, in order."""
+    """One overload. `run` gets a value for every parameter, in order.
+
+    `shortcut` lets LuaJIT answer common cases by itself. It is the name of a routine in
+    `lua/threpl/fast/routines.lua`, or `=` and a formula for one floating element, in which `round(...)`
+    marks where Float rounds an intermediate value.
+    """
 
     signature: str
     run: Callable[..., Any]
     styles: tuple[str, ...] = BOTH
+    shortcut: str = ""
     may_return_self: bool = False  # as `contiguous` does: then Lua gets the same handle back
 
 

@@ -122,7 +122,7 @@ class Generator:
         if len(data) != STATE_BYTES:
             raise TensorError("RNG state is wrong size: {} bytes instead of {}", len(data), STATE_BYTES)
         seed, left, seeded, used, *state, x, y, radius, waits = _STATE.unpack(data)
-        if seeded != 1 or not 0 < left <= WORDS or used > WORDS:
+        if seeded != 1 or not 0 < left <= WORDS or used > WORDS or not np.isfinite([x, y, radius]).all():
             raise TensorError("Invalid RNG state")
         self.manual_seed(seed - 2**64 if seed >= 2**63 else seed)
         if used or state != self._seeded_state():

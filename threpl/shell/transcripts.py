@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from threpl.bridge.tokens import Token, code_tokens, depths, statement_starts
 from threpl.shell import typography
@@ -88,25 +89,31 @@ class Splitter:
                 return index + 1
         return start
 
+    def _is_only_code(self, start: int) -> bool:
+        """Whether the fenced block from this line on is labelled as Lua, and shows no prompt or output."""
+        block = list(takewhile(lambda line: not FENCE.match(line), self._lines[start:]))
+        is_labelled = self._lines[start - 1].rstrip()[-1].isalnum()
+        return is_labelled and bool(block) and not any(PROMPT.match(line) or _is_printed(line) for line in block)
+
     def __iter__(self) -> Iterator[Statement]:
         """A statement's `output` is filled in after it has been yielded."""
         index, output_until, last = 0, 0, Statement("", 0)
         fences = sum(bool(FENCE.match(line)) for line in self._lines)
-        in_fence, skipping = False, fences > 0 and fences % 2 == 0
+        in_fence, only_code, skipping = False, False, fences > 0 and fences % 2 == 0
         while (line := self._line(index)) is not None:
             start, index = index, index + 1
             if fence := FENCE.match(line):
                 in_fence = not in_fence or bool(fence[1])
                 language = fence[1].lower().partition(" ")[0]
                 skipping = language not in LUA_LANGUAGES if in_fence else True
-                self.is_transcript = True
+                self.is_transcript, only_code = True, in_fence and self._is_only_code(index)
                 continue
             if skipping:
                 continue
             prompt = PROMPT.match(line)
             self.is_transcript |= bool(prompt) or _is_printed(line)
             text = line[prompt.end() :] if prompt else line
-            trusted = bool(prompt) or not self.is_transcript
+            trusted = bool(prompt) or only_code or not self.is_transcript
             if trusted and _COMMAND.match(text) and (prompt or self._fetch or len(self._lines) == 1):
                 last = Statement(text.strip(), start + 1, bool(prompt), is_command=True)
             elif not trusted and (start < output_until or line.endswith("\t") or not line.strip()):

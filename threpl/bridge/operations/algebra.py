@@ -16,7 +16,7 @@ _Function = Callable[..., Any]
 
 
 def _product(name: str, summary: str, function: _Function) -> Operation:
-    return operation(name, summary, Form("res:into, a:Tensor, b:Tensor", results.product(function)))
+    return operation(name, summary, Form("res:into, a:Tensor, b:Tensor", results.product(function), shortcut=name))
 
 
 def _added_product(name: str, product: str, function: _Function) -> Operation:
@@ -24,10 +24,10 @@ def _added_product(name: str, product: str, function: _Function) -> Operation:
     return operation(
         name,
         f"beta * x + alpha * {product}.",
-        Form("res:out, beta:real=1, x:Tensor, alpha:real=1, a:Tensor, b:Tensor", run, (FUNCTION,)),
+        Form("res:out, beta:real=1, x:Tensor, alpha:real=1, a:Tensor, b:Tensor", run, (FUNCTION,), name),
         # A method's lone number scales the product.
-        Form("res:target, _beta:real=1, x:self, alpha:real=1, a:Tensor, b:Tensor", run, (METHOD,)),
-        Form("res:target, beta:real, x:self, alpha:real, a:Tensor, b:Tensor", run, (METHOD,)),
+        Form("res:target, _beta:real=1, x:self, alpha:real=1, a:Tensor, b:Tensor", run, (METHOD,), name),
+        Form("res:target, beta:real, x:self, alpha:real, a:Tensor, b:Tensor", run, (METHOD,), name),
     )
 
 
@@ -56,7 +56,7 @@ OPERATIONS = [
     operation(
         "dot",
         "The sum of the products of matching elements.",
-        Form("x:Tensor, y:Tensor", results.pairing(products.dot)),
+        Form("x:Tensor, y:Tensor", results.pairing(products.dot), shortcut="dot"),
     ),
     _product("mv", "A matrix times a vector.", products.matrix_vector),
     _product("mm", "A matrix times a matrix.", products.matrix_matrix),

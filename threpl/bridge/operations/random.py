@@ -17,8 +17,11 @@ from threpl.core.torch7.results import draw_into, draw_one, draw_sized, stored
 
 def _forms(parameters: str, distribution: Callable[..., Array]) -> tuple[Form, Form]:
     """One number, with parameters in double; or a whole tensor, with `real` ones in its own type."""
-    one = Form(f"gen:Generator, {parameters.replace(':real', ':number')}", draw_one(distribution), (FUNCTION,))
-    return one, Form(f"x:target, gen:Generator, {parameters}", draw_into(distribution))
+    name = distribution.__name__
+    one = Form(
+        f"gen:Generator, {parameters.replace(':real', ':number')}", draw_one(distribution), (FUNCTION,), f"draw_{name}"
+    )
+    return one, Form(f"x:target, gen:Generator, {parameters}", draw_into(distribution), shortcut=f"fill_{name}")
 
 
 def _distribution(
@@ -75,7 +78,7 @@ OPERATIONS = [
         "Draws a whole number, or fills x: from low to high, from 1 to high, or over 32 bits.",
         *_forms("low:int, high:int", sampling.integers),
         *_forms("high:int", sampling.integers_from_one),
-        Form("gen:Generator", draw_one(sampling.bits), (FUNCTION,)),
+        Form("gen:Generator", draw_one(sampling.bits), (FUNCTION,), "draw_bits"),
         Form("x:target, gen:Generator, _:dtype", draw_into(sampling.bits_for_type)),
     ),
     operation(
@@ -94,13 +97,13 @@ OPERATIONS = [
     operation(
         "rand",
         "A tensor of uniform numbers in [0, 1).",
-        Form("res:into, gen:Generator, sizes:sizes", draw_sized(sampling.uniform)),
+        Form("res:into, gen:Generator, sizes:sizes", draw_sized(sampling.uniform), shortcut="rand"),
         types=FLOATING,
     ),
     operation(
         "randn",
         "A tensor of standard normal numbers.",
-        Form("res:into, gen:Generator, sizes:sizes", draw_sized(sampling.normal)),
+        Form("res:into, gen:Generator, sizes:sizes", draw_sized(sampling.normal), shortcut="randn"),
         types=FLOATING,
     ),
     operation(

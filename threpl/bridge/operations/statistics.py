@@ -13,8 +13,10 @@ from threpl.core.torch7.results import pairing, stored, value
 _Function = Callable[..., Any]
 
 
-def _reduction(whole: _Function, along: _Function, options: str = "") -> tuple[Form, Form]:
-    return Form(f"x:Tensor, {options}", value(whole)), Form(f"res:out, x:Tensor, dim:dim, {options}", stored(along))
+def _reduction(whole: _Function, along: _Function, options: str = "", shortcut: str = "") -> tuple[Form, Form]:
+    return Form(f"x:Tensor, {options}", value(whole), shortcut=shortcut), Form(
+        f"res:out, x:Tensor, dim:dim, {options}", stored(along)
+    )
 
 
 def _with_indices(parameters: str, function: _Function) -> Form:
@@ -23,7 +25,7 @@ def _with_indices(parameters: str, function: _Function) -> Form:
 
 def _extreme(name: str, word: str, whole: _Function, along: _Function) -> Operation:
     summary = f"The {word} element; or the {word} along a dimension, and their indices."
-    return operation(name, summary, Form("x:Tensor", value(whole)), _with_indices("dim:dim", along))
+    return operation(name, summary, Form("x:Tensor", value(whole), shortcut=name), _with_indices("dim:dim", along))
 
 
 def _histogram(name: str, summary: str, function: _Function) -> Operation:
@@ -33,7 +35,9 @@ def _histogram(name: str, summary: str, function: _Function) -> Operation:
 
 OPERATIONS = [
     operation(
-        "sum", "The sum of all elements, or along a dimension.", *_reduction(reductions.total, reductions.sum_along)
+        "sum",
+        "The sum of all elements, or along a dimension.",
+        *_reduction(reductions.total, reductions.sum_along, shortcut="sum"),
     ),
     operation(
         "prod",
@@ -43,7 +47,7 @@ OPERATIONS = [
     operation(
         "mean",
         "The mean of all elements, or along a dimension.",
-        *_reduction(reductions.mean, reductions.mean_along),
+        *_reduction(reductions.mean, reductions.mean_along, shortcut="mean"),
         types=FLOATING,
     ),
     operation(
@@ -61,7 +65,7 @@ OPERATIONS = [
     operation(
         "norm",
         "The p-norm of all elements, or along a dimension.",
-        Form("x:Tensor, p:real=2", value(reductions.norm)),
+        Form("x:Tensor, p:real=2", value(reductions.norm), shortcut="norm"),
         Form("res:out, x:Tensor, p:real, dim:dim", stored(reductions.norm_along)),
         types=FLOATING,
     ),

@@ -83,7 +83,7 @@ OPERATIONS = [
         Form("_:dtype, size:int, address:int", _at_address),
     ),
     _method("size", "The number of elements.", Form("s:Storage, ...", len)),
-    _method("elementSize", "The bytes in one element.", Form("_:dtype, s:AnyStorage=nil", lambda t, _: t.itemsize)),
+    _method("elementSize", "The bytes in one element.", Form("s:Storage, ...", lambda s: s.dtype.itemsize)),
     _method("resize", "Changes the size, keeping the first elements.", Form("s:targetStorage, size:int, ...", _resize)),
     _method("fill", "Sets every element to a value.", Form("s:targetStorage, value:real, ...", _fill)),
     _method(

@@ -71,28 +71,43 @@ _CREATION = [
     _method(
         "resizeAs", "Resizes x to the shape of another tensor.", Form("x:target, y:Tensor, ...", _like(shapes.resize))
     ),
-    _method("clone", "A contiguous copy, with its own storage.", Form("x:Tensor, ...", pointwise.clone)),
+    _method(
+        "clone", "A contiguous copy, with its own storage.", Form("x:Tensor, ...", pointwise.clone, shortcut="clone")
+    ),
     _method(
         "contiguous",
         "x itself if it is contiguous, else a contiguous copy.",
-        Form("x:Tensor, ...", Tensor.contiguous, may_return_self=True),
+        Form("x:Tensor, ...", Tensor.contiguous, shortcut="contiguous", may_return_self=True),
     ),
     _method(
         "copy",
         "Copies a tensor of any type and shape that has as many elements.",
-        Form("x:target, source:AnyTensor, ...", pointwise.copy),
+        Form("x:target, source:AnyTensor, ...", pointwise.copy, shortcut="copy"),
     ),
     _method(
         "type",
         "The name of x's type; or x converted to the named type, which is x itself if it has that type.",
-        Form("x:Tensor, name:typename?=nil, ...", _type, may_return_self=True),
+        Form("x:Tensor, name:typename?=nil, ...", _type, shortcut="convert", may_return_self=True),
     ),
     _method("totable", "The elements, as nested Lua tables.", Form("x:Tensor, ...", lambda x: x.array)),
     _method("__tostring__", "", Form("x:Tensor, ...", printing.text)),
-    operation("fill", "Sets every element to a value.", Form("x:target, value:real", pointwise.fill)),
-    operation("zero", "Sets every element to 0.", Form("x:target, _value:real=0", pointwise.fill)),
-    operation("zeros", "A tensor of zeros.", Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 0))),
-    operation("ones", "A tensor of ones.", Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 1))),
+    operation(
+        "fill",
+        "Sets every element to a value.",
+        Form("x:target, value:real", pointwise.fill, shortcut="fill"),
+        types=EVERY_TYPE,
+    ),
+    operation("zero", "Sets every element to 0.", Form("x:target, _value:real=0", pointwise.fill, shortcut="fill")),
+    operation(
+        "zeros",
+        "A tensor of zeros.",
+        Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 0), shortcut="zeros"),
+    ),
+    operation(
+        "ones",
+        "A tensor of ones.",
+        Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 1), shortcut="ones"),
+    ),
     operation(
         "eye",
         "An identity matrix, square unless a number of columns is given.",
@@ -161,7 +176,7 @@ _QUESTIONS = [
     ],
     _method("nElement", "The number of elements.", Form("x:Tensor, ...", lambda x: x.count)),
     operation("numel", "The number of elements.", Form("x:Tensor, ...", lambda x: x.count)),
-    _method("elementSize", "The bytes in one element.", Form("_:dtype, x:AnyTensor=nil, ...", lambda t, _: t.itemsize)),
+    _method("elementSize", "The bytes in one element.", Form("x:Tensor, ...", lambda x: x.dtype.itemsize)),
     _method(
         "storage",
         "The storage that x views, or nil if it has none.",

@@ -21,7 +21,7 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from threpl.bridge.calls import Plan, Refusal, failure
+from threpl.bridge.calls import Plan, Refusal, failure, replying
 from threpl.bridge.context import Context
 from threpl.bridge.parameters import NUMBERS, STRINGS, Converter, as_bytes, number_converter, whole
 from threpl.bridge.values import NOTHING, Values, decode
@@ -102,8 +102,7 @@ def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) ->
         function: Callable[..., Any] = getattr(importlib.import_module(path), name)
         converters = _converters(function, kinds, context)
     except BaseException as error:
-        refusal = failure("", error)
-        return lambda *_tokens: refusal
+        return replying(failure("", error))
     reply = context.values.reply
     returns_nothing = function.__annotations__.get("return") == "None"
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import importlib
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +27,23 @@ def default_generator(context: Context) -> Generator:
 
 def new_generator() -> Generator:
     return Generator()
+
+
+def generator_addresses(context: Context) -> tuple[int, int]:
+    return context.generator.block.ctypes.data, context.generator.registers.ctypes.data
+
+
+def refill(context: Context) -> None:
+    context.generator.refill()
+
+
+def blas_routine(name: str) -> int | None:
+    """The address of a CBLAS routine in the library that NumPy uses, if it takes 64-bit integers."""
+    library = ctypes.CDLL(importlib.import_module("numpy._core._multiarray_umath").__file__)
+    for symbol in (f"scipy_cblas_{name}64_", f"cblas_{name}64_"):
+        if hasattr(library, symbol):
+            return ctypes.cast(library[symbol], ctypes.c_void_p).value or 0
+    return None
 
 
 def storage_identity(storage: Storage) -> int:

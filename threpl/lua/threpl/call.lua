@@ -2,6 +2,7 @@
 --
 -- Each argument becomes a kind and a token. The kinds lead through a tree of tables to a *plan*,
 -- which Python makes on first use; the plan is called with the tokens, and its reply is decoded.
+-- On LuaJIT a plan may come with a *shortcut*, which is tried first.
 
 local rawtype, classOf = type, debug.getmetatable
 local host = require 'threpl.host'
@@ -16,21 +17,27 @@ local VALUE, TENSOR, NOTHING, FAILED = 0, -1, -3, -4
 local MAX_ARGUMENTS = 64
 local peers, kinds = objects.peers, types.kinds
 
-local function classify(value)
+local function kindOf(value)
    local kind = rawtype(value)
    if kind == 'number' then
-      -- lupa would make it the integer 0
-      if value == 0 and 1 / value < 0 then return '-0', value end
+      if value == 0 and 1 / value < 0 then return '-0' end -- lupa would make it the integer 0
    elseif kind == 'cdata' then
-      return handles.classify(value)
+      return kinds[handles.classOf(value)] or kind
    elseif kind == 'userdata' then
-      local peer = peers[value]
-      if peer then return kinds[classOf(value)] or kind, peer end
+      return peers[value] and kinds[classOf(value)] or kind
    elseif kind == 'string' and #value < 400 and tonumber(value) then
-      return 'numeral', value
+      return 'numeral'
    end
-   return kind, value
+   return kind
 end
+
+local function tokenOf(value)
+   local kind = rawtype(value)
+   if kind == 'cdata' then return handles.token(value) end
+   return kind == 'userdata' and peers[value] or value
+end
+
+local function classify(value) return kindOf(value), tokenOf(value) end
 
 call.classify = classify
 
@@ -57,22 +64,29 @@ end
 
 local Branching = {}
 function Branching.__index(node, kind)
-   local child = setmetatable({plan = false}, Branching)
+   local child = setmetatable({plan = false, shortcut = false}, Branching)
    node[kind] = child
    return child
 end
 
 -- One caller for each number of arguments: loops over varargs would not compile.
 local CALLER = [[
-   local classify, finish, memory = ...
+   local kindOf, tokenOf, prepare, finish, memory = ...
    return function(target, tree ARGUMENTS)
-      if memory.due then memory.collect() end
-      CLASSIFY
       local node = tree PATH
-      local plan = node.plan
-      if not plan then plan = target(tree KINDS); node.plan = plan end
-      return finish(a1, a2, a3, plan(TOKENS))
+      if not node.plan then prepare(node, target(tree KINDS)) end
+      local shortcut = node.shortcut
+      if shortcut then
+         local result = shortcut(VALUES)
+         if result then return result end
+      end
+      if memory.due then memory.collect() end
+      return finish(a1, a2, a3, node.plan(TOKENS))
    end]]
+
+local function prepare(node, plan, shortcut)
+   node.plan, node.shortcut = plan, jit and shortcut and require('threpl.fast.routines').bind(shortcut) or false
+end
 
 local callers = setmetatable({}, {__index = function(callers, count)
    if count > MAX_ARGUMENTS then error('too many arguments: ' .. count) end
@@ -82,15 +96,15 @@ local callers = setmetatable({}, {__index = function(callers, count)
       return table.concat(parts)
    end
    local source = CALLER:gsub('%u%u+', {
-      ARGUMENTS = each(', a#', math.max(count, 3)), CLASSIFY = each('local k#, t# = classify(a#) '),
-      PATH = each('[k#]'), KINDS = each(', k#'), TOKENS = each(', t#'):sub(3),
+      ARGUMENTS = each(', a#', math.max(count, 3)), VALUES = each(', a#'):sub(3),
+      PATH = each('[kindOf(a#)]'), KINDS = each(', kindOf(a#)'), TOKENS = each(', tokenOf(a#)'):sub(3),
    })
-   callers[count] = loadstring(source, '=[threpl]/threpl/caller')(classify, finish, memory)
+   callers[count] = loadstring(source, '=[threpl]/threpl/caller')(kindOf, tokenOf, prepare, finish, memory)
    return callers[count]
 end})
 
 local function newTree(code)
-   return setmetatable({plan = false, code = code}, Branching)
+   return setmetatable({plan = false, shortcut = false, code = code}, Branching)
 end
 
 --- Binds an entry of the operation table as `f(code, ...)`. `code` is the element type that it
@@ -130,7 +144,16 @@ local function numbers(source, first, count)
    return false, unpack(chunk, 1, length)
 end
 
+local function disconnect()
+   local function refuse() error('the session has ended') end
+   memory.due, memory.collect, host.plan_operation, host.plan_service = true, refuse, refuse, refuse
+   memory.sweep, host.adopt = function() end, refuse
+   require('threpl.output').redirect(nil, nil)
+   if handles.forgetAll then handles.forgetAll() end
+end
+
 host.connect {
+   disconnect = disconnect,
    classify = classify, receive = receive, numbers = numbers, charge = memory.charge, moved = handles.moved,
    tonumber = function(value) return rawtype(value) == 'string' and tonumber(value) or nil end,
 }

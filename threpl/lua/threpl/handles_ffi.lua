@@ -81,27 +81,22 @@ function handles.storage(description)
    return handles.makeStorage((records.receive(description)))
 end
 
-handles.moved = records.moved
+handles.moved, handles.forgetAll = records.moved, records.forgetAll
 
 local function isTensor(value) return rawtype(value) == 'cdata' and istype(Tensor, value) end
 local function isStorage(value) return rawtype(value) == 'cdata' and istype(Storage, value) end
 handles.isTensor, handles.isStorage, handles.rawtype = isTensor, isStorage, rawtype
 
-local tensorClasses, storageClasses, kinds = types.Tensor, types.Storage, types.kinds
+local tensorClasses, storageClasses = types.Tensor, types.Storage
 
---- The kind and the token of any cdata.
-function handles.classify(value)
-   if istype(Tensor, value) then
-      local record = bySlot[value._slot]
-      if record.buffer then records.share(record) end
-      local token = value._rank < 0 and wideTokens[value._slot] or ffi.string(value, TOKEN_BYTES)
-      return kinds[tensorClasses[value._code]], token
-   elseif istype(Storage, value) then
-      local record = bySlot[value._slot]
-      if record.buffer then records.share(record) end
-      return kinds[storageClasses[value._code]], record.id
-   end
-   return 'cdata', value
+--- What Python is sent for any cdata.
+function handles.token(value)
+   local isView = istype(Tensor, value)
+   if not (isView or istype(Storage, value)) then return value end
+   local record = bySlot[value._slot]
+   if record.buffer then records.share(record) end
+   if not isView then return record.id end
+   return value._rank < 0 and wideTokens[value._slot] or ffi.string(value, TOKEN_BYTES)
 end
 
 --- The class table of a handle, or nil for any other value.

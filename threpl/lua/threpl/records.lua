@@ -29,11 +29,17 @@ local free, freeCount, slotCount = {}, 0, 0
 local shared = {} -- the records that Python knows, by id
 local lastId = 0
 
+--- `buffer` is the memory while Lua owns it, and `address` says where it is once Python does.
+local function newRecord(id, code, size, data, buffer)
+   return {id = id, code = code, size = size, data = data, buffer = buffer, address = 0, users = 0, received = 0}
+end
+
 records.bySlot = bySlot
 --- The whole token of each tensor that has too many dimensions for its struct, by slot.
 records.wideTokens = {}
 --- The record of tensors that have no storage.
-records.NONE = {id = 0, code = 0, size = 0, data = false, buffer = false, users = 1, received = 0}
+records.NONE = newRecord(0, 0, 0, false, false)
+records.NONE.users = 1
 
 --- A zeroed storage in Lua's heap. Give it a handle at once.
 function records.allocate(code, size)
@@ -41,12 +47,12 @@ function records.allocate(code, size)
    memory.charge(size * widths[code] + RECORD_OVERHEAD)
    local buffer = ARRAYS[code](size)
    lastId = lastId - 1 -- Python's ids are positive
-   local data = cast(POINTERS[code], buffer)
-   return {id = lastId, code = code, size = size, data = data, buffer = buffer, users = 0, received = 0}
+   return newRecord(lastId, code, size, cast(POINTERS[code], buffer), buffer)
 end
 
 local function locate(record, fields)
-   record.size, record.data, record.buffer = fields[2], cast(POINTERS[record.code], cast('intptr_t', fields[3])), false
+   record.size, record.address, record.buffer = fields[2], fields[3], false
+   record.data = cast(POINTERS[record.code], cast('intptr_t', record.address))
 end
 
 --- The record that a description from Python starts with. Give it a handle at once.
@@ -56,7 +62,7 @@ function records.receive(description)
    if id == 0 then return records.NONE end
    local record = shared[id]
    if not record then
-      record = {id = id, code = fields[1], size = 0, data = false, buffer = false, users = 0, received = 0}
+      record = newRecord(id, fields[1], 0, false, false)
       shared[id] = record
    end
    locate(record, fields)
@@ -76,6 +82,11 @@ function records.share(record)
    local bytes = ffi.string(record.buffer, record.size * widths[record.code])
    shared[record.id] = record
    records.receive(host.adopt(record.id, record.code, bytes))
+end
+
+--- Puts Python's memory out of reach.
+function records.forgetAll()
+   for _, record in pairs(shared) do record.size = 0 end
 end
 
 local released = {}

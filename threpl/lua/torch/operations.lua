@@ -70,8 +70,7 @@ function operations.publish(family, accepts)
       local name = 'torch.' .. types.names[code] .. family
       classes.prepare(name, class)
       torch.newmetatable(name, nil, function(...) return new(code, ...) end, nil, function() return new(code) end)
-      local elementSize = operations[family].elementSize
-      class.elementSize = function() return elementSize(code) end
+      class.elementSize = function() return types.widths[code] end -- also works without an instance
       class.__index__, class.__newindex__ = index, newIndex
       --- x:retain(), x:free(): Does nothing: the collector alone decides when memory is freed.
       class.retain = function() end

@@ -43,18 +43,26 @@ local function ofMethod(family, name)
    return describing.operation(family, name) or manual.find('torch', 'x:' .. name)
 end
 
+--- The bundled package whose source defines a function, or nil.
+local function packageOf(f)
+   return type(f) == 'function' and debug.getinfo(f, 'S').source:match('^=%[threpl%]/([%w_]+)') or nil
+end
+
 local function ofClass(class)
    local name = class.__typename
    if types.families[class] then return describing.operation(types.families[class], 'new') end
-   return manual.find(name:match('^[^.]*'), name)
+   return manual.find(name:match('^[^.]*'), name) or manual.find(packageOf(rawget(class, '__init')) or '', name)
 end
 
-local function ofMember(owner, key)
-   local root, short = owner:match('^[^.]*'), owner:match('[^.]*$')
-   if owner == 'torch' then return manual.find(root, 'torch.' .. key) or ofMethod('Tensor', key) end
+local function ofMember(owner, key, f)
+   local root, short = packageOf(f) or owner:match('^[^.]*'), owner:match('[^.]*$')
+   if owner == 'torch' then return manual.find('torch', 'torch.' .. key) or ofMethod('Tensor', key) end
    if owner == '_G' then return manual.find('trepl', key) end
-   return manual.find(root, owner .. '.' .. key) or manual.find(root, short .. ':' .. key)
-      or manual.find(root, short .. '.' .. key)
+   for _, folder in ipairs {root, owner:match('^[^.]*')} do
+      local entry = manual.find(folder, owner .. '.' .. key) or manual.find(folder, short .. ':' .. key)
+         or manual.find(folder, short .. '.' .. key)
+      if entry then return entry end
+   end
 end
 
 local function ofBundled(f, hint)
@@ -68,7 +76,7 @@ local function ofBundled(f, hint)
    local function search(name, holder)
       if type(name) ~= 'string' or type(holder) ~= 'table' or name:find('^threpl') then return nil end
       local key = rawequal(rawget(holder, hint or false), f) and hint or keyOf(holder, f)
-      return key and ofMember(name, key) or rawequal(holder, f) and manual.find(name, name)
+      return key and ofMember(name, key, f) or rawequal(holder, f) and manual.find(name, name)
    end
    for name, holder in pairs(package.loaded) do
       local entry = search(name, holder)

@@ -14,6 +14,9 @@ function _G.include(file, depth)
    paths.dofile(file, 2 + (depth or 0))
 end
 
+-- Torch7 has these only as methods, so its scripts expect to keep the names for themselves.
+local EXTRA_VIEWS = {narrow = true, select = true, sub = true, t = true, transpose = true, unfold = true}
+
 --- Requires a package and makes globals of its members. Existing globals are kept unless `forced`.
 function _G.import(name, forced)
    local returned = modules.require(name)
@@ -26,7 +29,8 @@ function _G.import(name, forced)
       for key in pairs(source) do names[#names + 1] = key end
    end
    for _, key in ipairs(names) do
-      if forced or not globals.isTaken(key) then _G[key] = members[key] end
+      local isExtra = name == 'torch' and EXTRA_VIEWS[key]
+      if not isExtra and (forced or not globals.isTaken(key)) then _G[key] = members[key] end
    end
 end
 

@@ -11,7 +11,7 @@ local isTensor, rawtype, make, change = handles.isTensor, handles.rawtype, handl
 local bySlot, NONE = records.bySlot, records.NONE
 
 --- The most elements that Lua allocates by itself. Moving them to NumPy later costs a copy.
-local SMALL = 512
+local SMALL = 1024
 
 function allocation.empty(code)
    return make(NONE, code, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0)
@@ -31,6 +31,12 @@ function allocation.resize(x, rank, n1, n2, n3, n4)
    if record == NONE and count <= SMALL then record = records.allocate(x._code, count) end
    if x._offset + count > record.size then return nil end
    return change(x, record, rank, x._offset, n1, n2, n3, n4, base.strides(rank, n2, n3, n4))
+end
+
+--- The result of an operation at this shape, whether or not one was passed; or nil.
+function allocation.result(result, code, ...)
+   if result then return allocation.resize(result, ...) end
+   return allocation.new(code, ...)
 end
 
 base.shortcut('Tensor', 'resize', function(slow)

@@ -1,6 +1,7 @@
 -- What the shortcuts share.
 
 local torch = package.loaded.torch
+local ffi = require 'ffi'
 local handles = require('threpl.call').handles
 local records = require 'threpl.records'
 local types = require 'threpl.types'
@@ -8,7 +9,10 @@ local types = require 'threpl.types'
 local base = {}
 
 local floor, rawtype, make, bySlot = math.floor, handles.rawtype, handles.make, records.bySlot
-local FLOAT = types.FLOAT
+local FLOAT, WIDTHS = types.FLOAT, types.widths
+
+--- Methods as they were before any script could replace them.
+base.builtIn = {fill = types.Tensor[types.DOUBLE].fill, copy = types.Tensor[types.DOUBLE].copy}
 
 --- Replaces a method, in every class of the family that has it, by `wrap(method)`.
 function base.shortcut(family, name, wrap)
@@ -38,6 +42,35 @@ function base.fits(value, code)
    return rawtype(value) == 'number' and (code >= FLOAT or value >= LOWEST[code] and value <= HIGHEST[code])
 end
 
+local band, cast, WORDS = bit.band, ffi.cast, ffi.typeof('const int32_t*')
+local TOP = ffi.abi('le') and 1 or 0
+
+-- LuaJIT keeps its other values in the spare bits of NaNs, and its FFI does not clean what it loads.
+-- A NaN from a file could arrive as nil, or as a wild pointer. So the bits are looked at first.
+function base.float(data, cell)
+   return band(cast(WORDS, data)[cell], 0x7fffffff) > 0x7f800000 and 0 / 0 or data[cell]
+end
+
+function base.double(data, cell)
+   return band(cast(WORDS, data)[2 * cell + TOP], 0x7fffffff) > 0x7ff00000 and 0 / 0 or data[cell]
+end
+
+function base.integer(data, cell) return tonumber(data[cell]) end
+
+--- The name of the function above that reads this type. No element may be read any other way.
+function base.reader(code)
+   return code < FLOAT and 'integer' or code == FLOAT and 'float' or 'double'
+end
+
+local float, double = base.float, base.double
+
+function base.read(record, cell)
+   local code = record.code
+   if code > FLOAT then return double(record.data, cell) end
+   if code == FLOAT then return float(record.data, cell) end
+   return tonumber(record.data[cell])
+end
+
 --- The size and the stride of dimension `dim`, which must be from 1 to 4.
 function base.axis(x, dim)
    if dim == 1 then return x._n1, x._s1 end
@@ -48,6 +81,21 @@ end
 
 function base.sameShape(x, y)
    return x._rank == y._rank and x._n1 == y._n1 and x._n2 == y._n2 and x._n3 == y._n3 and x._n4 == y._n4
+end
+
+--- Whether two tensors certainly have no cell in common.
+function base.apart(x, y)
+   if x._id == y._id then return x._extent <= y._offset or y._extent <= x._offset end
+   local a, b = bySlot[x._slot], bySlot[y._slot]
+   -- Two of Python's storages share memory if one is a window on the other.
+   return a.address == 0 or b.address == 0
+      or a.address + a.size * WIDTHS[a.code] <= b.address or b.address + b.size * WIDTHS[b.code] <= a.address
+end
+
+--- A pointer to the elements of a tensor that is contiguous and not empty; or false.
+function base.block(x)
+   local record = bySlot[x._slot]
+   return x._gaps == 0 and x._count > 0 and x._extent <= record.size and record.data + x._offset
 end
 
 --- A view of x's storage.

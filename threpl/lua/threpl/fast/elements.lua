@@ -6,7 +6,7 @@ local records = require 'threpl.records'
 local types = require 'threpl.types'
 
 local rawtype, isTensor, isStorage, make = handles.rawtype, handles.isTensor, handles.isStorage, handles.make
-local bySlot, within, fits, HALF = records.bySlot, base.within, base.fits, types.HALF
+local bySlot, within, fits, read, HALF = records.bySlot, base.within, base.fits, base.read, types.HALF
 
 --- A position from 0, given one that counts from 1 or back from -1; or nil.
 local function resolve(index, size)
@@ -64,7 +64,7 @@ base.shortcut('Tensor', '__index__', function(slow)
          if position then
             if x._rank > 1 then return row(x, position), true end
             local record = reachable(x)
-            if record then return tonumber(record.data[x._offset + position * x._s1]), true end
+            if record then return read(record, x._offset + position * x._s1), true end
          end
       elseif kind == 'string' then
          if not tonumber(key) then return false end
@@ -72,7 +72,7 @@ base.shortcut('Tensor', '__index__', function(slow)
          local rank, offset, n1, n2, n3, n4, s1, s2, s3, s4 = part(x, key)
          if rank == 0 then
             local record = reachable(x)
-            if record then return tonumber(record.data[offset]), true end
+            if record then return read(record, offset), true end
          elseif rank then
             return make(bySlot[x._slot], x._code, rank, offset, n1, n2, n3, n4, s1, s2, s3, s4), true
          end
@@ -81,7 +81,7 @@ base.shortcut('Tensor', '__index__', function(slow)
    end
 end)
 
-local fill, copy = types.Tensor[types.DOUBLE].fill, types.Tensor[types.DOUBLE].copy
+local fill, copy = base.builtIn.fill, base.builtIn.copy
 
 local function assign(view, value)
    if rawtype(value) == 'number' and view._code ~= HALF then return fill(view, value) end
@@ -123,7 +123,7 @@ base.shortcut('Storage', '__index__', function(slow)
       if rawtype(key) == 'string' and not tonumber(key) then return false end
       if isStorage(storage) and storage._code ~= HALF then
          local record = bySlot[storage._slot]
-         if within(key, 1, record.size) then return tonumber(record.data[key - 1]), true end
+         if within(key, 1, record.size) then return read(record, key - 1), true end
       end
       return slow(storage, key)
    end
@@ -150,7 +150,7 @@ base.shortcutBoth('select', function(slow)
             local rank, offset = x._rank - 1, x._offset + (index - 1) * stride
             if rank == 0 then
                local record = reachable(x)
-               if record then return tonumber(record.data[offset]) end
+               if record then return read(record, offset) end
             else
                local n1, n2, n3, s1, s2, s3 = x._n1, x._n2, x._n3, x._s1, x._s2, x._s3
                if dim == 1 then n1, s1 = n2, s2 end

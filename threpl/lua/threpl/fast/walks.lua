@@ -6,7 +6,7 @@ local records = require 'threpl.records'
 local types = require 'threpl.types'
 
 local floor, rawtype, isTensor, bySlot, fits = math.floor, handles.rawtype, handles.isTensor, records.bySlot, base.fits
-local setCell = types.Storage[types.DOUBLE].__newindex__
+local read, setCell = base.read, types.Storage[types.DOUBLE].__newindex__
 
 local function walkable(x, like)
    return isTensor(x) and x._rank > 0 and x._code ~= types.HALF and x._code == like._code and x._count == like._count
@@ -31,10 +31,10 @@ local function checked(record, cell)
    return cell
 end
 
-local function read(x, k)
+local function element(x, k)
    local record = bySlot[x._slot]
    local cell = checked(record, cellOf(x, k))
-   return tonumber(record.data[cell])
+   return read(record, cell)
 end
 
 local function write(record, cell, value)
@@ -58,7 +58,7 @@ base.shortcut('Tensor', 'apply', function(slow)
       while start < own._count do
          local cell = cellOf(own, start)
          for _ = 1, length do
-            local value = f(tonumber(record.data[checked(record, cell)]))
+            local value = f(read(record, checked(record, cell)))
             if value then write(record, cell, value) end
             cell = cell + stride
          end
@@ -73,7 +73,7 @@ base.shortcut('Tensor', 'map', function(slow)
       if not (walkable(x, x) and walkable(y, x)) or rawtype(f) ~= 'function' then return slow(x, y, f) end
       local a, b = pinned(x), pinned(y)
       for k = 0, a._count - 1 do
-         local value = f(read(a, k), read(b, k))
+         local value = f(element(a, k), element(b, k))
          if value then write(bySlot[a._slot], cellOf(a, k), value) end
       end
       return x
@@ -87,7 +87,7 @@ base.shortcut('Tensor', 'map2', function(slow)
       end
       local a, b, c = pinned(x), pinned(y), pinned(z)
       for k = 0, a._count - 1 do
-         local value = f(read(a, k), read(b, k), read(c, k))
+         local value = f(element(a, k), element(b, k), element(c, k))
          if value then write(bySlot[a._slot], cellOf(a, k), value) end
       end
       return x
@@ -96,13 +96,13 @@ end)
 
 local newTable = require 'table.new'
 
-local function nest(x, data, dim, cell)
+local function nest(x, record, dim, cell)
    local size, stride = base.axis(x, dim)
    local values = newTable(size, 0)
    if dim == x._rank then
-      for i = 1, size do values[i] = tonumber(data[cell + (i - 1) * stride]) end
+      for i = 1, size do values[i] = read(record, cell + (i - 1) * stride) end
    else
-      for i = 1, size do values[i] = nest(x, data, dim + 1, cell + (i - 1) * stride) end
+      for i = 1, size do values[i] = nest(x, record, dim + 1, cell + (i - 1) * stride) end
    end
    return values
 end
@@ -110,7 +110,7 @@ end
 base.shortcut('Tensor', 'totable', function(slow)
    return function(x)
       local record = walkable(x, x) and x._count < 2 ^ 26 and bySlot[x._slot]
-      return record and x._extent <= record.size and nest(x, record.data, 1, x._offset) or slow(x)
+      return record and x._extent <= record.size and nest(x, record, 1, x._offset) or slow(x)
    end
 end)
 
@@ -119,7 +119,7 @@ base.shortcut('Storage', 'totable', function(slow)
       local record = handles.isStorage(storage) and storage._code ~= types.HALF and bySlot[storage._slot]
       if not record or record.size >= 2 ^ 26 then return slow(storage) end
       local values = newTable(record.size, 0)
-      for i = 1, record.size do values[i] = tonumber(record.data[i - 1]) end
+      for i = 1, record.size do values[i] = read(record, i - 1) end
       return values
    end
 end)
