@@ -1,0 +1,187 @@
+"""LuaJIT's shortcuts against the Python core, which is all that Lua 5.1 has.
+
+The same random calls run on both runtimes, often enough for LuaJIT to compile them.
+"""
+
+import importlib.util
+import random
+import sys
+
+import pytest
+from helpers import th
+
+from threpl.bridge.operations import TABLE
+
+pytestmark = [
+    pytest.mark.luajit,
+    pytest.mark.skipif(not importlib.util.find_spec("lupa.lua51"), reason="needs both runtimes"),
+]
+
+PRELUDE = """
+local function text(v)
+  if type(v) == 'number' then return string.format('%.17g', v) end
+  if torch.isStorage(v) then v = v:totable() end
+  if torch.isTensor(v) then
+    v = {v:type(), v:size(), '/', v:stride(), '/', v:storageOffset(), '/', v:clone():storage()}
+  end
+  if type(v) ~= 'table' then return tostring(v) end
+  local parts = {}
+  for i, item in ipairs(v) do parts[i] = text(item) end
+  return table.concat(parts, ' ')
+end
+-- A tensor of this type and shape: contiguous, transposed, or with gaps.
+function T(name, layout, ...)
+  local x = torch.randn(...):mul(3)
+  if layout % 2 == 1 then x:round() end
+  if name == 'Byte' then x:abs() end
+  x = x:type('torch.' .. name .. 'Tensor')
+  if layout >= 6 then
+    local sizes = x:size()
+    sizes[#sizes] = sizes[#sizes] + 2
+    return x.new():resize(sizes):narrow(#sizes, 2, x:size(#sizes)):copy(x)
+  end
+  return layout >= 4 and x:dim() > 1 and x:transpose(1, 2):clone():transpose(1, 2) or x
+end
+function case(number, f)
+  torch.manualSeed(number)
+  local results = {pcall(f)}
+  if not results[1] then results[2] = results[2]:gsub('^.-:%d+: ', ''):gsub('\\n', ' ') end
+  io.write(text(results), ' ', torch.random(), '\\n')
+end
+"""
+
+TYPES = ["Double"] * 4 + ["Float"] * 3 + ["Byte", "Char", "Short", "Int", "Long"]
+FORMULA_FORMS = [
+    (op.name, form.signature)
+    for op in TABLE["Tensor"].values()
+    for form in op.forms
+    if form.shortcut.startswith("=") and not op.name.startswith("_")
+]
+
+
+def call(rng):
+    name = rng.choice(TYPES)
+    shape = [rng.choice([1, 2, 3, 4, 9]) for _ in range(rng.choice([1, 1, 2, 2, 2, 3, 4]))]
+
+    def tensor(sizes=None, kind=None):
+        return f"T('{kind or name}',{rng.randrange(8)},{','.join(map(str, sizes or shape))})"
+
+    def number():
+        return rng.choice(["2", "-3", "0.1", "0", "-1.5", "300", "1"])
+
+    def small():
+        return rng.choice([1, 1, 2, 2, 3, 4, 0, -1, 2.5])
+
+    def entry():
+        return rng.choice([f"{small()}", "{}", f"{{{small()}}}", f"{{{small()},{small()}}}"])
+
+    operation, signature = rng.choice(FORMULA_FORMS)
+    operands = [
+        number() if ":real" in part else tensor(rng.sample(shape, len(shape)))
+        for part in signature.split(",")
+        if part.strip() and not part.startswith(("res", "_"))
+    ]
+    result = rng.choice(["", "", f"torch.{name}Tensor(),", tensor() + ",", tensor([5]) + ","])
+    a, b, c = (rng.choice([1, 2, 3, 7]) for _ in range(3))
+    subscript = "{" + ",".join(entry() for _ in range(rng.randint(0, 3))) + "}"
+    sizes = ",".join(str(small()) for _ in range(rng.randint(1, 3)))
+    x, other = tensor(), rng.choice([*TYPES, "Half"])
+    law = rng.choice(["uniform()", "uniform(-1,0.3)", "normal(1,0.1)", "bernoulli(0.3)", "random(6)", "random(-2,5)"])
+    return rng.choice(
+        [
+            *[f"return torch.{operation}({result if ':self' in signature else ''}{','.join(operands)})"] * 8,
+            f"return {x} {rng.choice('+-*')} {rng.choice([tensor(), number()])}, -{x}, {number()} - {x}, {x} / 2",
+            f"return {x}:{rng.choice(['add', 'csub'])}({rng.choice(['', number() + ','])}{tensor()}):cmul({x})",
+            f"return {x}:{rng.choice(['sum', 'mean', 'norm', 'max', 'min', 'clone', 'contiguous', 'zero'])}()",
+            f"return {x}:{rng.choice(['t', 'size', 'stride', 'dim', 'nElement', 'isContiguous', 'totable'])}()",
+            f"return {x}:{rng.choice(['size', 'stride', 'fill', 'pow'])}({small()})",
+            f"return {x}:{rng.choice(['select', 'transpose'])}({small()},{small()})",
+            f"return {x}:narrow({small()},{small()},{small()})",
+            f"return {x}:{rng.choice(['view', 'expand', 'resize'])}({sizes})",
+            f"local x = {x} return x:contiguous():view(-1,1):expandAs({tensor([shape[0], 3])})",
+            f"return {tensor([a])}:{rng.choice(['resizeAs', 'set', 'viewAs', 'isSameSizeAs'])}({x})",
+            f"return {x}[{rng.choice([subscript, small()])}]",
+            f"local x = {x} x[{rng.choice([subscript, small()])}] = {rng.choice([number(), tensor([a])])} return x",
+            f"return {x}:type('torch.{other}Tensor'), {x}:copy({tensor(kind=rng.choice(TYPES))})",
+            f"return torch.{name}Tensor({rng.choice([sizes, '{{1,2.5},{300,-4}}', '{1,2,{}}', '{7}'])})",
+            f"return torch.{rng.choice(['zeros', 'ones', 'rand', 'randn'])}({result}{sizes})",
+            f"local s = torch.{name}Storage{{1,2,3}} s[{small()}] = {number()} return s, s[{small()}]",
+            f"return {x}:{law}, torch.{law}",
+            f"return {x}:dot({tensor()}), {tensor([a, b])} * {tensor([b, c])}, {tensor([a, b])} * {tensor([b])}",
+            f"return {tensor([a, c])}:addmm({number()},{number()},{tensor([a, b])},{tensor([b, c])})",
+            f"return {tensor([a])}:addmv({number()},{number()},{tensor([a, b])},{tensor([b])})",
+            f"return {tensor([a, c])}:addmm({tensor([a, c])},{number()},{tensor([a, b])},{tensor([b, c])})",
+            f"return {tensor([a, b])}:addr({number()},{tensor([a])},{tensor([b])})",
+            f"return {tensor([a, c])}:mm({tensor([a, b])},{tensor([b, c])})",
+            f"return {x}:map2({tensor()},{tensor()},function(p, q, r) return p > 0 and q * r * 50 or nil end)",
+        ]
+    )
+
+
+def agree(left, right, tolerance):
+    """Equal, but for the last bits in which libm, NumPy and BLAS differ."""
+    words = list(zip(left.split(), right.split(), strict=True))
+    return all(a == b or float(a) == pytest.approx(float(b), rel=tolerance, abs=100 * tolerance) for a, b in words)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_both_runtimes_agree(seed, tmp_path):
+    rng = random.Random(seed)
+    calls = [call(rng) for _ in range(2500)]
+    script = tmp_path / "calls.lua"
+    script.write_text(PRELUDE + "\n".join(f"case({i}, function() {code} end)" for i, code in enumerate(calls)))
+    fast, core = (th(script, env={"THREPL_LUA": runtime}) for runtime in ("luajit21", "lua51"))
+    assert (fast.returncode, fast.stderr, core.returncode, core.stderr) == (0, "", 0, "")
+    assert "internal error" not in core.stdout
+    assert core.stdout.count("\ntrue") > len(calls) / 2
+    for code, left, right in zip(calls, fast.stdout.splitlines(), core.stdout.splitlines(), strict=True):
+        assert left == right or (left.startswith("true") and agree(left, right, 1e-6 if "Float" in code else 1e-14)), (
+            code
+        )
+
+
+def test_every_conversion_survives_being_compiled(lua):
+    lua.run("""
+        local names = {'Byte', 'Char', 'Short', 'Int', 'Long', 'Float', 'Double'}
+        for _, from in ipairs(names) do for _, to in ipairs(names) do for i = 1, 150 do
+          local x = torch[from .. 'Tensor'](i % 4 + 1, 3):fill(i % 100):t()
+          assert(x:type('torch.' .. to .. 'Tensor'):sum() == x:nElement() * (i % 100))
+        end end end""")
+
+
+@pytest.mark.parametrize("name", ["Float", "Double"])
+def test_a_nan_with_any_payload_is_only_a_nan(lua, name):
+    """Torch7 saves uninitialised memory, and LuaJIT would take some of its bit patterns for pointers."""
+    lua.run(f"""
+        local ffi, x = require 'ffi', torch.{name}Tensor(4)
+        local bytes, width = ffi.cast('uint8_t*', x:data()), x:elementSize()
+        for i = 0, 511 do
+          ffi.fill(bytes, 4 * width, 255)
+          for last = width - 1, 4 * width, width do bytes[last - 1], bytes[last] = 248 + i % 8, i % 3 == 0 and 127 or 255 end
+          local seen
+          x:apply(function(v) seen = v end)
+          for _, v in ipairs{{x[1], x[{{2}}], x:storage()[3], x:totable()[4], seen, x:sum(), x:max(), x:dot(x), (-x)[1],
+                             x:float()[1], x:double()[1], (x + 1)[1]}} do
+            assert(type(v) == 'number' and v ~= v)
+          end
+        end""")
+
+
+def test_access_views_and_small_arithmetic_stay_out_of_python(lua):
+    lua.run("""
+        x, v = torch.rand(4, 5), torch.rand(5)
+        function work()
+          x:narrow(1, 2, 2):fill(1)
+          x:select(2, 1):apply(function(e) return e + x:size(1) end)
+          x[{1, 2}] = x[2][3] + x[{{}, {2, 3}}]:nElement() + x:t():size(1) + x:view(20)[7]
+          return (v * 2 + v):tanh():sum()
+        end
+        work()""")
+    plans = []
+    sys.setprofile(lambda frame, event, _: plans.append(frame.f_code.co_name) if event == "call" else None)
+    try:
+        lua.run("for i = 1, 100 do work() end")
+    finally:
+        sys.setprofile(None)
+    assert "call" in plans
+    assert "plan" not in plans

@@ -1,0 +1,153 @@
+"""Saving and loading: what threpl does beyond Torch7, and damaged files."""
+
+import os
+import random
+import struct
+
+import pytest
+from helpers import th
+
+SAMPLE = """{name = 'a\\nb', list = {1.5, true, -0.0}, x = torch.range(1, 6):view(2, 3):t(), ids = torch.LongTensor{7, 8},
+  bytes = torch.ByteStorage{10, 32}, none = torch.FloatTensor(), half = torch.HalfTensor{0.5}}"""
+
+
+def text(data):
+    return struct.pack("<i", len(data)) + data
+
+
+def instance(number, name):
+    return struct.pack("<ii", 4, number) + text(b"V 1") + text(name)
+
+
+def vector(tensor=b"torch.FloatTensor", storage=b"torch.FloatStorage", size=2, stride=1, offset=1, count=2):
+    geometry = struct.pack("<iqqq", 1, size, stride, offset)
+    return instance(1, tensor) + geometry + instance(2, storage) + struct.pack("<q2f", count, 1, 2)
+
+
+@pytest.mark.parametrize("setup", ["ascii()", "binary()", "binary():longSize(4)"])
+def test_load_works_out_the_encoding(lua, setup):
+    lua.run(f"f = torch.DiskFile('a.t7', 'w'):{setup} f:writeObject({SAMPLE}) f:close() t = torch.load('a.t7')")
+    assert lua.show("t.name, 1 / t.list[3], t.x, t.x:stride(2), t.ids, t.bytes[1], t.none, t.half") == (
+        "a\nb -inf 3x2[1 4 2 5 3 6] 3 2[7 8] 10 [] 1[0.5]"
+    )
+
+
+def test_long_ascii_arrays_keep_every_digit(lua):
+    lua.run("""local x = torch.randn(30000) x[5], x[6] = 1 / 0, -1 / 0
+        torch.save('a.t7', {x, x:float(), x:clone():clamp(-9, 9):mul(1e15):long()}, 'ascii')
+        local t = torch.load('a.t7')
+        assert(t[1]:equal(x) and t[2]:equal(x:float()) and t[3]:equal(x:clamp(-9, 9):mul(1e15):long()))""")
+
+
+def test_cuda_tensors_load_as_cpu_ones(lua, tmp_path):
+    (tmp_path / "a.t7").write_bytes(vector(b"torch.CudaTensor", b"torch.CudaStorage"))
+    assert lua.show("torch.load('a.t7'), torch.load('a.t7'):type()") == "2[1 2] torch.FloatTensor"
+
+
+def test_foreign_bytecode_is_stepped_over_with_one_warning(lua, tmp_path):
+    def number(value):
+        return struct.pack("<id", 1, value)
+
+    def function(n):
+        return struct.pack("<ii", 8, n) + text(b"\x1bLJ\x01junk") + struct.pack("<iii", 3, n + 1, 0)
+
+    pairs = number(1) + function(2) + number(2) + function(4) + number(3) + number(42)
+    (tmp_path / "a.t7").write_bytes(struct.pack("<iii", 3, 1, 3) + pairs)
+    assert lua.run("t = torch.load('a.t7') print(t[1], t[2], t[3])") == "nil\tnil\t42\t\n"
+    assert lua.stderr.count("\n") == 1
+    assert "a.t7 holds bytecode" in lua.stderr
+
+
+def test_closures_and_bundled_functions_round_trip(lua):
+    lua.run("""local n = 1
+        local function twice(k) return k == 0 and n or 2 * twice(k - 1) end
+        t = torch.deserialize(torch.serialize{twice, torch.tanh, torch.Tensor().add, math.floor})""")
+    assert lua.show("t[1](3), t[2] == torch.tanh, t[3](torch.ones(1), 1), t[4](2.5)") == "8 true 1[2] 2"
+
+
+def test_a_failed_save_leaves_the_old_file_whole(lua, tmp_path):
+    lua.run("torch.save('a.t7', 'old')")
+    message = lua.error("torch.save('a.t7', {torch.ones(1e5), {log = io.stdout}})")
+    assert "Unwritable object <userdata> at <?>.2.log" in message
+    assert lua.show("torch.load('a.t7')") == "old"
+    assert os.listdir(tmp_path) == ["a.t7"]
+
+
+def test_an_interrupted_save_leaves_the_old_file_whole(tmp_path):
+    code = """torch.save('a.t7', 'old')
+        local Slow = torch.class('Slow')
+        function Slow:write() io.popen('kill -INT ' .. io.popen('echo $PPID'):read()) while true do end end
+        torch.save('a.t7', {torch.ones(1e5), _G.Slow()})"""
+    assert th("-e", code, cwd=tmp_path).returncode == 130
+    assert os.listdir(tmp_path) == ["a.t7"]
+    assert th("-e", "io.write(torch.load('a.t7'))", cwd=tmp_path).stdout == "old"
+
+
+def test_saving_keeps_links_and_permissions(lua, tmp_path):
+    (tmp_path / "real").touch(0o640)
+    (tmp_path / "link").symlink_to("real")
+    lua.run("torch.save('link', 5) assert(torch.load('real') == 5)")
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "real").stat().st_mode & 0o777 == 0o640
+
+
+def test_an_unclosed_file_is_flushed_at_exit(tmp_path):
+    th("-e", "f = torch.DiskFile('a', 'w') f:writeInt(5) os.exit(3)", cwd=tmp_path)
+    assert (tmp_path / "a").read_text() == "5\n"
+
+
+def test_deep_nesting_and_wide_tables(lua):
+    lua.run("""
+        local Link = torch.class('Link')
+        function Link:write(f) f:writeObject(self.next) end
+        function Link:read(f) self.next = f:readObject() end
+        local plain, custom, wide = {}, false, {}
+        for i = 1, 20000 do plain, wide[i] = {plain}, i end
+        for _ = 1, 1000 do local link = _G.Link() link.next, custom = custom, link end
+        local t = torch.deserialize(torch.serialize{plain, custom, wide})
+        plain, custom = t[1], t[2]
+        for i = 1, 20000 do plain = plain[1] assert(t[3][i] == i) end
+        for _ = 1, 1000 do custom = custom.next end
+        assert(next(plain) == nil and custom == false)""")
+
+
+@pytest.mark.parametrize(
+    ("data", "phrase"),
+    [
+        (vector()[:-3], "truncated"),
+        (vector(count=2**40), "cannot fit"),
+        (vector(size=3), "does not fit its storage"),
+        (vector(stride=-1), "strides [-1]"),
+        (vector(offset=0), "offset 0"),
+        (vector(storage=b"torch.IntStorage"), "not followed by a FloatStorage"),
+        (struct.pack("<iiii", 3, 1, 1, 99) + bytes(20), "unknown object"),
+        (instance(1, b"my.Thing"), "unknown Torch class <my.Thing>"),
+    ],
+)
+def test_damage_is_named_with_the_file_and_the_position(lua, tmp_path, data, phrase):
+    (tmp_path / "a.t7").write_bytes(data)
+    message = lua.error("torch.load('a.t7')")
+    assert message.startswith("test:1: ")
+    assert phrase in message
+    assert "(in a.t7, at byte " in message
+
+
+@pytest.mark.parametrize(("data", "phrase"), [(b"", "empty"), (b"PK\x03\x04", "PyTorch"), (b"<html>", "web page")])
+def test_other_kinds_of_file_are_recognised(lua, tmp_path, data, phrase):
+    (tmp_path / "a.t7").write_bytes(data)
+    assert phrase in lua.error("torch.load('a.t7')")
+
+
+@pytest.mark.parametrize("mode", ["binary", "ascii"])
+def test_no_truncation_or_corruption_gets_past_the_checks(lua, tmp_path, mode):
+    lua.run(f"torch.save('a.t7', {SAMPLE}, '{mode}')")
+    whole, rng = (tmp_path / "a.t7").read_bytes(), random.Random(0)
+    for cut in range(1, len(whole) - 8, 7):
+        (tmp_path / "a.t7").write_bytes(whole[:cut])
+        assert "a.t7" in lua.error("torch.load('a.t7')")
+    for _ in range(300):
+        damaged = bytearray(whole)
+        damaged[rng.randrange(len(whole))] = rng.choice([0, 1, 3, 4, 48, 57, 127, 255])
+        (tmp_path / "a.t7").write_bytes(damaged)
+        outcome = lua.run("local ok, t = pcall(torch.load, 'a.t7') print(ok or t)")
+        assert outcome == "true\t\n" or "a.t7" in outcome

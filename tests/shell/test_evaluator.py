@@ -1,0 +1,136 @@
+"""Echo, lasting locals, pastes and trepl's habits."""
+
+import pytest
+
+from threpl.shell import repair
+
+PASTES = [
+    ("th> a = 2\n       [0.0001s]\nth> a\n2\t\n       [0.0000s]", "2"),
+    ("t7> a = 1\nt7> = a + 1\n2", "2"),
+    ("> for i = 1, 2 do\n>> print(i)\n>> end\n1\n2", "1\n2"),
+    ("th> function f()\n..> return 7\n..> end\nth> f()\n7", "7"),
+    ("In [1]: a = 3\nIn [2]: if a then\n   ...: print(a) end\nOut[2]: 3", "3"),
+    ("Some words.\n```lua\na = 4\na\n```\nMore words.\n```sh\nrm -r x\n```", "4"),
+    ("a = torch.ones(2)\n> a:sum()\n2\n\nb = a:apply(function()\n  return 4\nend)\n> b:sum()\n8", "2\n8"),
+    ("a = torch.ones(1, 1, 1)\nprint(a:sum())\n(1,.,.) =\n  1\n[torch.DoubleTensor of size 1x1x1]", "1"),
+    ("th> print('a = 1')\na = 1\n       [0.0001s]\nth> a == nil", "a = 1\ntrue"),
+    ("$ touch never\nth> paths.filep('never')\nfalse", "false"),
+    ("th>\u00a0a\u00a0=\u00a0“it’s”\nth> a", "it’s"),
+    ("a\u00a0= 5 print(a, ‘x’)", "5\tx"),
+    ("print(#'\u00a0“') -- “a comment’s own”", "5"),
+    ("s = [[\nth> 1\n```\n]]\nio.write(s)", "th> 1\n```"),
+    ("a = 2\n  > 1\nprint(a)", "true"),
+    ("a = torch.ones(2)\n  :mul(3)\n  :sum()\na", "6"),
+    ("a = 1\r\na + 1\r\n", "2"),
+    ("math.floor(1.5)\nmath.floor(2.5);\nmath.floor(3.5)", "1\n3"),
+    ("if true then return end\nprint('not reached')", ""),
+    ("> error('shown', 0)\nshown\n> 1", "shown\n1"),
+    ("print(1)\nerror('stop', 0)\nprint(2)", "1\nstop"),
+]
+
+
+@pytest.mark.parametrize(("text", "printed"), PASTES)
+def test_paste(shell, text, printed):
+    assert repair.suggest(text, shell.evaluator.syntax) is None
+    assert shell(text).partition("\nfile (")[0] == printed
+
+
+def test_plain_code_with_a_syntax_error_does_not_start(shell):
+    assert shell("print(1)\nx = )") == "[input 1]:2: syntax error: unexpected symbol near ')'\n  x = )\n      ^"
+
+
+@pytest.mark.parametrize(
+    ("text", "unfinished"),
+    [
+        *[
+            (text, True)
+            for text in ("x =", "1 +", "f(", "if x then", "s = [[a", "--[[ a", "th> for i = 1, 2 do", "t = {\n\n")
+        ],
+        *[
+            (text, False)
+            for text in ("x", "x = 'a", "x y", "end", "", "-- a", "? torch.", "$ echo (", "exit", "1 2\nif x then")
+        ],
+    ],
+)
+def test_continuation(shell, text, unfinished):
+    assert shell.evaluator.needs_more(text) == unfinished
+
+
+@pytest.mark.parametrize(
+    ("text", "repaired"),
+    [
+        ("a = torch.ones(2)n = 0a:apply(function()  n = n + 1  return nend)> a 1 2[torch.DoubleTensor of size 2]",
+         "a = torch.ones(2)\nn = 0\na:apply(function()\n   n = n + 1\n   return n\nend)\na"),
+        ("-- 两行a = torch.ones(2, 1) -- 再来b = a:t()", "-- 两行\na = torch.ones(2, 1) -- 再来\nb = a:t()"),
+        ("function f(v)-- twice    local w = 2 * v    return wend", "function f(v) -- twice\n   local w = 2 * v\n   return w\nend"),
+        ("th> v = torch.ones(1)      [0.0000s]th> v:stride() 1[torch.LongStorage of size 1]", "v = torch.ones(1)\nv:stride()"),
+        ("a = 1 -- or try b = 2", None),
+        ("b = a -- 相当于b = a:clone()", None),
+        ("-- a = torch.ones(2)", None),
+        ("f(1)g(2)", None),
+        ("print('[torch.DoubleTensor of size 2]th> ')", None),
+        ("for i = 1,  2 do  f(i)", None),
+    ],
+)  # fmt: skip
+def test_lost_line_breaks(shell, text, repaired):
+    assert repair.suggest(text, shell.evaluator.syntax) == repaired
+
+
+def test_locals_last_and_closures_see_later_assignments(shell):
+    for line in ("local a, b = 1, 2", "local function get() return a end", "function bump() b = b + 1 end", "a = 10"):
+        assert shell(line) == ""
+    assert shell("bump() bump()") == ""
+    assert shell("get(), b, _G.a, 0") == "10\t4\tnil\t0"
+    shell("local a = a + 1")
+    assert shell("a, get()") == "11\t10"
+    shell("do local inner = 1 end; local early = 5; error('x')")
+    assert shell("inner, early") == "nil\t5"
+
+
+def test_a_function_from_the_prompt_is_saved_without_its_poll(shell):
+    shell("function total(n) local s = 0 for i = 1, n do s = s + i end return s end")
+    assert shell("torch.deserialize(torch.serialize(total))(4), loadstring(string.dump(total))(3)") == "10\t6"
+
+
+@pytest.mark.luajit
+def test_polls_change_neither_meaning_nor_line_numbers(shell):
+    code = (
+        "do local s = 'do' -- do\n for i = 1, 2 do if i then goto next end ::next:: end\n error(s .. ('x'):rep(1)) end"
+    )
+    assert shell(f"loadstring([[{code}]], '=c')()").startswith("c:3: dox")
+
+
+def test_results_and_shell_commands(shell):
+    shell("6 * 7")
+    shell("1;")
+    assert shell("$ echo hi") == "hi"
+    assert shell("_RESULTS[1], #_RESULTS, _LAST == 'hi\\n'") == "42\t2\ttrue"
+
+
+def test_a_variable_wins_over_a_command_word(shell):
+    shell("exit = 3")
+    assert shell("exit") == "3"
+
+
+def test_who_and_setprintlevel(shell):
+    shell("weights = torch.ones(2, 3) local name = 'net'")
+    assert (
+        shell("who()") == '== User Variables ==\n[name]    = string : "net"\n[weights] = DoubleTensor - size: 2x3\n=='
+    )
+    shell("setprintlevel(1)")
+    assert shell("{b = {1}, a = 1, 5}") == "{\n  1 : 5\n  a : 1\n  b : {...}\n}"
+
+
+def test_large_values_are_summarised_but_print_is_not(shell):
+    shell("x = torch.range(1, 90000):view(300, 300) x[2][2] = 0 / 0")
+    summary = shell("x").splitlines()
+    assert len(summary) < 15
+    assert summary[0].split() == ["1", "2", "3", "...", "298", "299", "300"]
+    assert summary[-3:-1] == [
+        "[torch.DoubleTensor of size 300x300]",
+        "min 1   max 90000   mean 45001   std 25981   and 1 NaN",
+    ]
+    assert len(shell("print(x)").splitlines()) > 300
+    assert "min 1   max 1" in shell("torch.ones(1, 1, 1):expand(1e5, 1e5, 1e5)")
+    assert "... 884 more ..." in shell("x:view(-1):narrow(1, 1, 900):totable()")
+    assert len(shell("_G").splitlines()) < 25
