@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import importlib
 import os
 import sys
 from collections.abc import Sequence
@@ -195,6 +197,14 @@ def _start(options: Options) -> int:
     return status
 
 
+def _import_core() -> None:
+    """Modules live for good, so Python's collector need not look at them, now or later."""
+    gc.disable()
+    importlib.import_module("threpl.bridge.session")
+    gc.freeze()
+    gc.enable()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     system.die_quietly_on_closed_pipe()
     try:
@@ -205,6 +215,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.switches & {"help", "version"}:
         sys.stdout.write(USAGE if "help" in options.switches else f"threpl {__version__}\n")
         return 0
+    try:
+        _import_core()
+    except KeyboardInterrupt:
+        return 130
     from threpl.bridge.runtime import NoRuntime
 
     try:

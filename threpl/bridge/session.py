@@ -65,7 +65,7 @@ class Session:
             self._disconnect()
 
     def _connect(self, helpers: Any) -> None:
-        self.values.helpers = helpers
+        self.values.connect(helpers)
         self.values.handles.charge_lua = helpers[b"charge"]
         if isinstance(self.values.handles, StructHandles):
             self.values.handles.tell_moved = helpers[b"moved"]

@@ -64,7 +64,10 @@ class Values:
     def __init__(self, lua: Any, handles: Handles) -> None:
         self._lua = lua
         self.handles = handles
-        self.helpers: LuaTable = None  # Lua functions, from call.lua
+
+    def connect(self, helpers: LuaTable) -> None:
+        """Takes the Lua functions that call.lua offers."""
+        self.helpers, self._receive = helpers, helpers[b"receive"]
 
     def reply(self, value: object) -> tuple[int, object]:
         if type(value) in _PLAIN:
@@ -79,6 +82,8 @@ class Values:
         """Lists and dicts become tables. An object of no known type stays opaque."""
         if type(value) in _PLAIN:
             return value
+        if type(value) is Tensor or type(value) is Storage:
+            return self._receive(*self.reply(value))
         if isinstance(value, int):
             return value if -(2**63) <= value < 2**63 else float(value)
         if isinstance(value, str):
@@ -91,8 +96,6 @@ class Values:
             return self._lua.table_from([self.to_lua(item) for item in value])
         if isinstance(value, dict):
             return self._lua.table_from({self.to_lua(k): self.to_lua(v) for k, v in value.items()})
-        if isinstance(value, Tensor | Storage):
-            return self.helpers[b"receive"](*self.reply(value))
         if type(value).__module__.startswith("lupa."):
             return value
         return partial(value) if callable(value) else Opaque(value)

@@ -5,16 +5,40 @@ from __future__ import annotations
 from math import prod
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
+from threpl.core import parallel
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError, rank_of, shape_text
 
 _BLOCK_BYTES = 1 << 20  # of unfolded input at a time, so that it stays in the cache
 
 
+def _correlate_plane(plane: Array, kernel: Array) -> Array:
+    """With a single kernel, unfolding would cost more than the arithmetic.
+
+    So each kernel column is first applied down the rows, by a matrix product that needs no copy.
+    Then those results are added, each shifted by its column's place.
+    """
+    height, width = kernel.shape
+    bands = sliding_window_view(np.ascontiguousarray(plane), height, 0).transpose(0, 2, 1)
+    columns = np.ascontiguousarray(kernel.T)
+    out = np.empty((len(bands), plane.shape[1] - width + 1), plane.dtype)
+
+    def work(rows: slice) -> None:
+        partial = columns @ bands[rows]
+        down, across, step = partial.strides
+        shifted = as_strided(partial, (len(partial), width, out.shape[1]), (down, across + step, step))
+        np.add.reduce(shifted, 1, out.dtype, out[rows])
+
+    parallel.over_blocks(work, len(bands), width * plane.shape[1] // 2 + 1)
+    return out
+
+
 def _correlate(planes: Array, kernels: Array) -> Array:
     """Valid correlation of (in, *space) with (out, in, *window), as matrix products."""
+    if kernels.shape[:-2] == (1, 1):
+        return _correlate_plane(planes[0], kernels[0, 0])[None]
     space = tuple(range(1, planes.ndim))
     windows = sliding_window_view(planes, kernels.shape[2:], space)
     shape = windows.shape[1 : planes.ndim]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from threpl.core import parallel
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
 
@@ -26,6 +27,14 @@ def _temper(state: Array) -> Array:
     y ^= (y << 7) & 0x9D2C5680
     y ^= (y << 15) & 0xEFC60000
     return y ^ (y >> 18)
+
+
+def _box_muller(uniforms: Array, out: Array) -> float:
+    """Turns each row of two uniforms into two normals. Gives the last radius."""
+    angle, radius = 2 * np.pi * uniforms[:, 0], np.sqrt(-2 * np.log(1 - uniforms[:, 1]))
+    np.multiply(radius, np.cos(angle), out[:, 0])
+    np.multiply(radius, np.sin(angle), out[:, 1])
+    return radius[-1]
 
 
 class Generator:
@@ -106,10 +115,9 @@ class Generator:
         pairs = (count - done + 1) // 2
         if pairs:
             u = self.uniforms(2 * pairs)
-            angle, radius = 2 * np.pi * u[0::2], np.sqrt(-2 * np.log(1 - u[1::2]))
-            np.multiply(radius, np.cos(angle), out[done : done + 2 * pairs : 2])
-            np.multiply(radius, np.sin(angle), out[done + 1 : done + 2 * pairs : 2])
-            registers[NORMAL_WAITS:] = (count - done) % 2, u[-2], u[-1], radius[-1]
+            source, target = u.reshape(-1, 2), out[done : done + 2 * pairs].reshape(-1, 2)
+            radii = parallel.over_blocks(lambda block: _box_muller(source[block], target[block]), pairs, 8)
+            registers[NORMAL_WAITS:] = (count - done) % 2, u[-2], u[-1], radii[-1]
         return out[:count]
 
     def get_state(self) -> bytes:

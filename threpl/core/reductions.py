@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from threpl.core import parallel
 from threpl.core.dtypes import Array, Number, accumulator
 from threpl.core.errors import TensorError, check_rank, shape_text
 
@@ -31,6 +32,7 @@ def _wide_sum(x: Array, dim: int) -> Array:
     return np.add.reduce(x, dim, wide, keepdims=True)
 
 
+@parallel.lanewise
 def sum_along(x: Array, dim: int) -> Array:
     if x.strides[dim] > x.itemsize:
         # Across rows, Torch7 accumulates in the element type, one row after another. So does NumPy.
@@ -46,10 +48,12 @@ def product_along(x: Array, dim: int) -> Array:
     return np.multiply.reduce(x, dim, accumulator(x), keepdims=True).astype(x.dtype, copy=False)
 
 
+@parallel.lanewise
 def cumulative_sum(x: Array, dim: int) -> Array:
     return np.add.accumulate(x, dim, accumulator(x)).astype(x.dtype, copy=False)
 
 
+@parallel.lanewise
 def cumulative_product(x: Array, dim: int) -> Array:
     return np.multiply.accumulate(x, dim, accumulator(x)).astype(x.dtype, copy=False)
 
@@ -64,11 +68,13 @@ def smallest(x: Array) -> Number:
     return np.minimum.reduce(x, None).item()
 
 
+@parallel.lanewise
 def largest_along(x: Array, dim: int) -> tuple[Array, Array]:
     indices = x.argmax(dim, keepdims=True)
     return np.take_along_axis(x, indices, dim), indices
 
 
+@parallel.lanewise
 def smallest_along(x: Array, dim: int) -> tuple[Array, Array]:
     indices = x.argmin(dim, keepdims=True)
     return np.take_along_axis(x, indices, dim), indices
@@ -94,6 +100,8 @@ def mean_along(x: Array, dim: int) -> Array:
 
 
 def variance(x: Array, biased: bool) -> float:
+    if x.size >= parallel.THRESHOLD:
+        return _squared_deviations_of_rows(x.reshape(-1)).item() / (x.size - (not biased))
     deviations = np.subtract(x, mean(x), dtype=np.float64)
     return float(np.divide(total(np.square(deviations, deviations)), x.size - (not biased)))
 
@@ -102,10 +110,29 @@ def deviation(x: Array, biased: bool) -> float:
     return float(np.sqrt(variance(x, biased)))
 
 
+def _squared_deviations_of_rows(x: Array) -> Array:
+    """Summed along the first dimension. Each block is read from memory once, and then merged with the others."""
+
+    def moments(block: slice) -> tuple[int, Array, Array]:
+        rows = x[block]
+        centre = np.add.reduce(rows, 0, np.float64) / len(rows)
+        deviations = rows - centre
+        return len(rows), centre, np.einsum("i...,i...->...", deviations, deviations)
+
+    counts, centres, squares = map(np.array, zip(*parallel.over_blocks(moments, len(x), min(x.size // len(x), 1024))))
+    weights = counts.reshape((-1,) + (1,) * (x.ndim - 1))
+    shifts = centres - (weights * centres).sum(0) / len(x)
+    return (squares + weights * shifts**2).sum(0, keepdims=True)
+
+
+@parallel.lanewise
 def variance_along(x: Array, dim: int, biased: bool) -> Array:
     # Two passes. Torch7 subtracts the squared mean from the mean square here, which cancels.
-    deviations = x - _wide_sum(x, dim) / x.shape[dim]
-    squares = _wide_sum(np.square(deviations, deviations), dim)
+    if dim == 0 and x.size >= parallel.THRESHOLD:
+        squares = _squared_deviations_of_rows(x)
+    else:
+        deviations = x - _wide_sum(x, dim) / x.shape[dim]
+        squares = _wide_sum(np.square(deviations, deviations), dim)
     return (squares / (x.shape[dim] - (not biased))).astype(x.dtype, copy=False)
 
 

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import numpy as np
 
+from threpl.core import parallel
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
 
 _FEW = 2048  # below this, a stable sort costs less than checking whether one was needed
 
 
+@parallel.lanewise
 def sort(x: Array, dim: int, descending: bool) -> tuple[Array, Array]:
     keys = x
     if descending:
         keys = -x if x.dtype.kind == "f" else ~x
     if x.size > _FEW and x.dtype.kind == "f":
         # The unstable sort is several times faster, and gives the same order when nothing ties.
-        order = keys.argsort(dim)
-        values = np.take_along_axis(x, order, dim)
+        values = np.sort(keys, dim)
         lanes = np.moveaxis(values, dim, -1)
-        if (np.greater if descending else np.less)(lanes[..., :-1], lanes[..., 1:]).all():
-            return values, order
+        if (lanes[..., :-1] < lanes[..., 1:]).all():
+            return -values if descending else values, keys.argsort(dim)
     order = keys.argsort(dim, kind="stable")
     return np.take_along_axis(x, order, dim), order
 

@@ -66,12 +66,15 @@ class Tensor:
     def _view(self, data: Array) -> Array:
         if not self.count:
             return np.empty(self.sizes, data.dtype)
-        if self.extent > len(data):
-            template = "tensor ({}) out of bounds of its storage: it needs {} elements, and the storage has {}"
-            raise TensorError(template, shape_text(self.sizes), self.extent, len(data))
+        self.check_fits()
         width = data.itemsize
         strides = [stride * width if size > 1 else 0 for size, stride in zip(self.sizes, self.strides)]
         return np.ndarray(self.sizes, data.dtype, data, self.offset * width, strides)
+
+    def check_fits(self) -> None:
+        if self.extent > len(self.storage.data):
+            template = "tensor ({}) out of bounds of its storage: it needs {} elements, and the storage has {}"
+            raise TensorError(template, shape_text(self.sizes), self.extent, len(self.storage.data))
 
     @property
     def extent(self) -> int:

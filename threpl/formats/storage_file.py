@@ -12,13 +12,13 @@ from threpl.core.storage import Storage
 
 
 class StorageFile:
-    """The contents are followed by a zero byte, and then perhaps by room to grow."""
+    """The contents are followed by a zero byte, and then perhaps by room to grow. Reading needs no such byte."""
 
-    def __init__(self, storage: Storage) -> None:
-        if not len(storage) or storage.data[-1]:
+    def __init__(self, storage: Storage, terminated: bool = True) -> None:
+        if terminated and (not len(storage) or storage.data[-1]):
             raise TensorError("provided CharStorage must be terminated by 0")
         self._storage = storage
-        self._size = len(storage) - 1
+        self._size = len(storage) - terminated
         self._position = 0
 
     def trimmed(self) -> Storage:
@@ -42,7 +42,7 @@ class StorageFile:
     def write(self, data: Any) -> None:
         end = self._position + len(data)
         if end >= len(self._storage):
-            self._storage.resize(max(end + 1, len(self._storage) * 3 // 2))
+            self._storage.resize(max(end + 1, len(self._storage) * 3 // 2, 256))
         self._storage.data[self._position : end] = np.frombuffer(data, np.int8)
         self._position = end
         if end > self._size:

@@ -31,36 +31,32 @@ class ShortRead(TensorError):
 
 
 class Stream:
-    """`file` is a binary file object, or None if `data` is all there is to read."""
+    """`file` is a binary file object."""
 
-    def __init__(self, file: Any, name: str, data: bytes = b"") -> None:
+    def __init__(self, file: Any, name: str) -> None:
         self.file = file
         self.name = name
         self.binary = False
         self.auto_spacing = True
-        self._buffer, self._at = data, 0  # read ahead of the file's position
+        self._buffer, self._at = b"", 0  # read ahead of the file's position
         self.set_layout("<", 8)
 
     def set_layout(self, byte_order: str, long_size: int) -> None:
         self.byte_order, self.long_size = byte_order, long_size
         letters = _LETTERS | {"Long": "q" if long_size == 8 else "i"}
         self._structs = {name: struct.Struct(byte_order + letter) for name, letter in letters.items()}
+        self._int, self._long = self._structs["Int"], byte_order + "%d" + letters["Long"]
 
     def tell(self) -> int:
-        return self._at if self.file is None else self.file.tell() - len(self._buffer) + self._at
+        return self.file.tell() - len(self._buffer) + self._at
 
     def seek(self, position: int, whence: int = 0) -> None:
-        if self.file is None:
-            self._at = position + (len(self._buffer) if whence else 0)
-        else:
-            self.file.seek(position, whence)
-            self._buffer, self._at = b"", 0
+        self.file.seek(position, whence)
+        self._buffer, self._at = b"", 0
 
     def remaining(self) -> int | None:
         """The bytes left to read, unless this is a pipe."""
         ahead = len(self._buffer) - self._at
-        if self.file is None:
-            return ahead
         if not self.file.seekable():
             return None
         here = self.file.tell()
@@ -73,7 +69,7 @@ class Stream:
         return size <= len(self._buffer) - self._at or (left := self.remaining()) is None or size <= left
 
     def _more(self) -> bool:
-        data = b"" if self.file is None else self.file.read1(max(_READ_AHEAD, len(self._buffer) - self._at))
+        data = self.file.read1(max(_READ_AHEAD, len(self._buffer) - self._at))
         if data:
             self._buffer, self._at = self._buffer[self._at :] + data, 0
         return bool(data)
@@ -115,6 +111,31 @@ class Stream:
         self._at += found.end()
         return dtype.cast(float(found[0]) if dtype.is_float else int(found[0]))
 
+    def read_int(self) -> int:
+        """The same as `read(INT)`, which is most of what a file of objects holds."""
+        at = self._at
+        if self.binary and at + 4 <= len(self._buffer):
+            self._at = at + 4
+            return self._int.unpack_from(self._buffer, at)[0]
+        return self.read(INT)
+
+    def read_longs(self, count: int) -> Sequence[int]:
+        at, end = self._at, self._at + count * self.long_size
+        if self.binary and end <= len(self._buffer):
+            self._at = end
+            return struct.unpack_from(self._long % count, self._buffer, at)
+        return [self.read(LONG) for _ in range(count)]
+
+    def read_text_at_hand(self) -> bytes | None:
+        """A length and that many bytes, if both are binary and already buffered."""
+        start = self._at + 4
+        if self.binary and start <= len(self._buffer):
+            end = start + self._int.unpack_from(self._buffer, self._at)[0]
+            if start <= end <= len(self._buffer):
+                self._at = end
+                return self._buffer[start:end]
+        return None
+
     def read(self, dtype: DType) -> Any:
         if self.binary or dtype.itemsize == 1:
             layout = self._structs[dtype.name]
@@ -131,6 +152,10 @@ class Stream:
             self.skip_separator()
         return value
 
+    def is_native(self) -> bool:
+        """Whether arrays lie in the file just as they do in memory."""
+        return self.binary and self.long_size == 8 and self.byte_order == "<" and np.little_endian
+
     def _stored_type(self, dtype: DType) -> np.dtype[Any]:
         stored = (INT if dtype is LONG and self.long_size == 4 else dtype).numpy
         return stored if self.byte_order == "<" and np.little_endian else stored.newbyteorder(self.byte_order)  # type: ignore[arg-type]
@@ -143,7 +168,7 @@ class Stream:
         done = min(len(self._buffer) - self._at, len(target))
         target[:done] = memoryview(self._buffer)[self._at : self._at + done]
         self._at += done
-        while done < len(target) and self.file is not None and (got := self.file.readinto(target[done:])):
+        while done < len(target) and (got := self.file.readinto(target[done:])):
             done += got
         return done // out.itemsize
 
@@ -171,6 +196,10 @@ class Stream:
         return done
 
     def read_array(self, dtype: DType, count: int) -> Array:
+        at, end = self._at, self._at + count * dtype.itemsize
+        if at <= end <= len(self._buffer) and self.is_native():
+            self._at = end
+            return np.frombuffer(self._buffer, dtype.numpy, count, at).copy()
         values = allocate(dtype, count)
         if self.binary or dtype.itemsize == 1:
             stored = self._stored_type(dtype)
@@ -206,14 +235,17 @@ class Stream:
             self._structs[dtype.name].pack(value) if dtype.itemsize == 1 else self._text(dtype, [value])
         )
 
-    def encode_several(self, dtype: DType, values: Sequence[Number]) -> bytes:
+    def encode_int(self, value: int) -> bytes:
+        return self._int.pack(value) if self.binary else self.encode(INT, value)
+
+    def encode_longs(self, values: Sequence[int]) -> bytes:
         if self.binary:
-            return b"".join([self.encode(dtype, value) for value in values])
-        return self._separated(self._text(dtype, values))
+            return struct.pack(self._long % len(values), *values)
+        return self._separated(self._text(LONG, values))
 
     def encode_text(self, text: bytes) -> bytes:
         """A length, then that many raw bytes."""
-        return self.encode(INT, len(text)) + self._separated(text)
+        return self._int.pack(len(text)) + text if self.binary else self.encode(INT, len(text)) + self._separated(text)
 
     def write_array(self, dtype: DType, values: Array) -> None:
         if self.binary or dtype.itemsize == 1:

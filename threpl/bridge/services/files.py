@@ -47,8 +47,7 @@ class File:
         stream = self.stream()
         self.open, self.objects = False, None
         try:
-            if stream.file is not None:
-                stream.file.close()
+            stream.file.close()
         finally:
             if self.process:
                 self.process.wait()

@@ -6,17 +6,18 @@ the method and resumes it, so that nested models do not pile up C frames.
 
 from __future__ import annotations
 
-import io
 from collections.abc import Generator, Iterable
 from typing import Any
 
 from threpl.bridge.context import Context
+from threpl.bridge.services import Refusal
 from threpl.bridge.services.files import File, cannot_open
 from threpl.bridge.values import LuaTable, Values, encode
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats import t7
 from threpl.formats.atomic import Replacement
+from threpl.formats.storage_file import StorageFile
 from threpl.formats.stream import Stream
 from threpl.formats.t7.reader import Reader, detect_encoding
 from threpl.formats.t7.writer import Node, Writer, path_text
@@ -148,16 +149,10 @@ def finish_saving(context: Context, file: SavedFile, succeeded: bool) -> None:
         file.replacement.abandon()
 
 
-def string_writer() -> File:
-    return File(Stream(io.BytesIO(), "a string"), "w")
-
-
-def written(file: File) -> bytes:
-    return file.stream().file.getvalue()
-
-
-def string_reader(data: bytes | Storage) -> File:
-    return File(Stream(None, "the serialized string", data if isinstance(data, bytes) else data.data.tobytes()), "r")
+def storage_reader(storage: Storage) -> File:
+    if storage.dtype.itemsize != 1:
+        raise Refusal(f"expected a CharStorage, got a {storage.dtype}Storage")
+    return File(Stream(StorageFile(storage, terminated=False), "the serialized data"), "r")
 
 
 def detect(file: File) -> None:

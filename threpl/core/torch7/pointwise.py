@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from threpl.core import elementwise, overlap
+from threpl.core import elementwise, overlap, parallel
 from threpl.core.dtypes import Array, DType, Number, Sizes
 from threpl.core.elementwise import Kernel
 from threpl.core.tensor import Tensor
@@ -27,8 +27,10 @@ def _run(kernel: Kernel, operands: Sequence[Any], out: Tensor) -> Tensor:
     array = out.array
     if tangled:
         overlap.run_in_order(kernel, operands, out)
-    else:
+    elif out.count < parallel.THRESHOLD:
         kernel(*arguments, array)
+    else:
+        parallel.elementwise(kernel, [*arguments, array])
     return out
 
 
@@ -44,7 +46,10 @@ def operation(kernel: Kernel) -> Callable[..., Tensor]:
                 elif x.count != first.count:
                     raise shapes.count_error(first, x)
         assert first is not None
-        if out.sizes != first.sizes:
+        if out is shapes.OMITTED[out.dtype] and first.count:
+            out = Tensor.adopt(np.empty(first.sizes, out.dtype.numpy))
+            out.repeats = False
+        elif out.sizes != first.sizes:
             out = shapes.resize(out, first.sizes)
         return _run(kernel, operands, out)
 
@@ -76,7 +81,10 @@ def copy(out: Tensor, x: Tensor) -> Tensor:
 
 
 def fill(out: Tensor, value: Number) -> Tensor:
-    out.array.fill(value)
+    if out.count < 4 * parallel.THRESHOLD:
+        out.array.fill(value)
+    else:
+        parallel.elementwise(np.ndarray.fill, [out.array, value])
     return out
 
 
@@ -99,4 +107,6 @@ def converted(x: Tensor, dtype: DType) -> Tensor:
 
 
 def clone(x: Tensor) -> Tensor:
+    if x.count >= parallel.THRESHOLD:
+        return copy(Tensor.adopt(np.empty(x.sizes, x.dtype.numpy)), x)
     return x.clone() if x.count else shapes.empty(x.dtype)

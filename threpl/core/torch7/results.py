@@ -149,7 +149,7 @@ def multiply(a: Tensor, b: Tensor) -> Tensor | Number:
     raise TensorError(template, *ranks)
 
 
-_DRAWS_AT_ONCE = 1 << 15  # keeps a distribution's temporaries in the cache
+_DRAWS_AT_ONCE = 1 << 17  # bounds a distribution's temporaries
 
 
 def draw_one(distribution: Callable[..., Array]) -> Callable[..., Number]:

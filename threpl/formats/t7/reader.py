@@ -112,6 +112,9 @@ class Reader:
         return length
 
     def _text(self) -> bytes:
+        text = self.stream.read_text_at_hand()
+        if text is not None:
+            return text
         length = self._length(INT, 1)
         text = self.stream.read_bytes(length)
         if len(text) < length:
@@ -126,21 +129,21 @@ class Reader:
 
     def _start(self) -> Any:
         """The next value if it is simple or already known, else the job that reads it."""
-        read = self.stream.read
-        tag = read(INT)
+        read_int = self.stream.read_int
+        tag = read_int()
         if tag == t7.NUMBER:
-            return read(DOUBLE)
+            return self.stream.read(DOUBLE)
         if tag == t7.STRING:
             return self._text()
         if tag == t7.NIL:
             return None
         if tag == t7.BOOLEAN:
-            return read(INT) == 1
+            return read_int() == 1
         if tag == t7.OLDEST_FUNCTION:
             return self._function(None, tag)
         if not t7.TABLE <= tag <= t7.FUNCTION:
             raise self._damaged(f"unknown object of type {tag}")
-        number = read(INT)
+        number = read_int()
         if self.referenced and number in self._objects:
             value = self._objects[number]
         elif tag == t7.INSTANCE:
@@ -163,7 +166,7 @@ class Reader:
         for _ in range(2 * count):
             value = self._start()
             items.append((yield value) if type(value) is GeneratorType else value)
-        if any(type(key) is float and key != key for key in items[0::2]):
+        if [key for key in items[0::2] if type(key) is float and key != key]:
             raise self._damaged("a table key is NaN")
         self.builder.fill(table, items)
         return table
@@ -176,6 +179,8 @@ class Reader:
 
     def _class(self) -> tuple[bytes, float]:
         first = self._text()
+        if first == b"V 1":
+            return self._text(), 1
         version = _VERSION.fullmatch(first)
         return (self._text(), float(version[1])) if version else (first, 0)
 
@@ -206,12 +211,12 @@ class Reader:
         return Storage(self.stream.read_array(dtype, count))
 
     def _storage_of_tensor(self, dtype: DType) -> Storage | None:
-        tag = self.stream.read(INT)
+        tag = self.stream.read_int()
         if tag == t7.NIL:
             return None
         storage = None
         if tag == t7.INSTANCE:
-            number = self.stream.read(INT)
+            number = self.stream.read_int()
             if self.referenced and number in self._objects:
                 storage = self._objects[number]
             elif _BUILT_IN.get(self._class()[0]) == ("Storage", dtype):
@@ -222,12 +227,12 @@ class Reader:
 
     def tensor(self, dtype: DType) -> Tensor:
         self.has_read_longs = True
-        rank = self.stream.read(INT)
+        rank = self.stream.read_int()
         if not 0 <= rank <= MAX_RANK:
             raise self._damaged(f"a tensor of {rank} dimensions")
-        *geometry, offset = [self.stream.read(LONG) for _ in range(2 * rank + 1)]
+        *geometry, offset = self.stream.read_longs(2 * rank + 1)
         sizes, strides = tuple(geometry[:rank]), tuple(geometry[rank:])
-        if not 1 <= offset <= 2**53 or not all(0 <= n <= 2**53 for n in geometry):
+        if not 1 <= offset <= 2**53 or (geometry and not 0 <= min(geometry) <= max(geometry) <= 2**53):
             raise self._damaged(f"a tensor with sizes {list(sizes)}, strides {list(strides)} and offset {offset}")
         storage = self._storage_of_tensor(dtype)
         if not rank or 0 in sizes:

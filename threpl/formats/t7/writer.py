@@ -14,6 +14,7 @@ from threpl.formats import t7
 from threpl.formats.stream import Stream
 
 _PIECES_HELD = 4096
+_SMALL = 256  # elements that are worth copying to save a write
 
 
 class Node(NamedTuple):
@@ -80,7 +81,7 @@ class Writer:
         self._pieces.clear()
 
     def _int(self, value: int) -> None:
-        self._pieces.append(self.stream.encode(INT, value))
+        self._pieces.append(self.stream.encode_int(value))
 
     def _each(self, items: list[Any], source: Source, keys: bool = True) -> t7.Job:
         """Write alternating keys and values, or only the values."""
@@ -108,12 +109,12 @@ class Writer:
 
     def _is_new(self, tag: int, identity: Hashable) -> bool:
         """Writes the tag and the id. A repeated object is nothing more."""
-        self._int(tag)
+        encode_int = self.stream.encode_int
         if self.referenced and identity in self._ids:
-            self._int(self._ids[identity])
+            self._pieces += encode_int(tag), encode_int(self._ids[identity])
             return False
         self._last_id += 1
-        self._int(self._last_id)
+        self._pieces += encode_int(tag), encode_int(self._last_id)
         if self.referenced and identity is not None:
             self._ids[identity] = self._last_id
         return True
@@ -160,18 +161,21 @@ class Writer:
             self.storage(storage)
 
     def storage(self, storage: Storage) -> None:
-        """Only the payload, as `storage:write(file)` does."""
+        """Only the payload, as `storage:write(file)` does. Call `flush` afterwards."""
         self._pieces.append(self.stream.encode(LONG, len(storage)))
-        self.flush()
-        self.stream.write_array(storage.dtype, storage.data)
+        if self.stream.is_native() and len(storage) <= _SMALL:
+            self._pieces.append(storage.data.tobytes())
+        else:
+            self.flush()
+            self.stream.write_array(storage.dtype, storage.data)
 
     def tensor(self, x: Tensor) -> None:
         """Only the payload. Call `flush` afterwards."""
-        x.array  # noqa: B018 - refuses a view that has lost its memory, which no reader would accept
+        x.check_fits()  # no reader would accept a view that has lost its memory
         stream = self.stream
         self._int(len(shapes.sizes_of(x)))
         for numbers in (shapes.sizes_of(x), shapes.strides_of(x), (x.offset + 1,)):
-            self._pieces.append(stream.encode_several(LONG, numbers))
+            self._pieces.append(stream.encode_longs(numbers))
         storage = shapes.storage_of(x)
         if storage is None:
             self._int(t7.NIL)

@@ -145,22 +145,6 @@ function torch.load(name, mode, referenced)
    return read(function() return torch.DiskFile(name, 'r') end, mode, referenced)
 end
 
---- A value as a string, in the format of torch.save.
-function torch.serialize(value, mode)
-   checkOptions(mode, '"binary" or "ascii"')
-   local file = objects.new(classes.find('torch.MemoryFile'), service.string_writer())
-   write(file, value, mode)
-   local text = service.written(file)
-   file:close()
-   return text
-end
-
---- The value in a string that torch.serialize made.
-function torch.deserialize(data, mode)
-   checkOptions(mode, '"binary", "b32", "b64" or "ascii"')
-   return read(function() return objects.new(classes.find('torch.MemoryFile'), service.string_reader(data)) end, mode)
-end
-
 --- A value as a CharStorage, in the format of torch.save.
 function torch.serializeToStorage(value, mode)
    checkOptions(mode, '"binary" or "ascii"')
@@ -172,7 +156,23 @@ function torch.serializeToStorage(value, mode)
 end
 
 --- The value in a CharStorage that torch.serializeToStorage made.
-torch.deserializeFromStorage = torch.deserialize
+function torch.deserializeFromStorage(storage, mode)
+   checkOptions(mode, '"binary", "b32", "b64" or "ascii"')
+   local MemoryFile = classes.find('torch.MemoryFile')
+   return read(function() return objects.new(MemoryFile, service.storage_reader(storage)) end, mode)
+end
+
+--- A value as a string, in the format of torch.save.
+function torch.serialize(value, mode)
+   return torch.serializeToStorage(value, mode):string()
+end
+
+--- The value in a string that torch.serialize made.
+function torch.deserialize(text, mode)
+   if type(text) ~= 'string' then error('deserialize: expected a string, got ' .. torch.type(text)) end
+   return torch.deserializeFromStorage(torch.CharStorage(#text):string(text), mode)
+end
+
 --- Another name for torch.save.
 torch.saveobj = torch.save
 --- Another name for torch.load.

@@ -16,7 +16,7 @@ base.builtIn = {fill = types.Tensor[types.DOUBLE].fill, copy = types.Tensor[type
 
 --- Replaces a method, in every class of the family that has it, by `wrap(method)`.
 function base.shortcut(family, name, wrap)
-   local fast = wrap(types[family][types.DOUBLE][name])
+   local fast = wrap(types[family][types.DOUBLE][name] or types[family][types.BYTE][name])
    for _, class in ipairs(types[family]) do
       if class[name] then class[name] = fast end
    end

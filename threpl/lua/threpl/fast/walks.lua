@@ -1,5 +1,6 @@
--- `apply`, `map` and `map2`, and `totable`.
+-- Visiting every element: `apply`, `map`, `map2`, `totable` and `string`.
 
+local ffi = require 'ffi'
 local base = require 'threpl.fast.base'
 local handles = require('threpl.call').handles
 local records = require 'threpl.records'
@@ -91,6 +92,21 @@ base.shortcut('Tensor', 'map2', function(slow)
          if value then write(bySlot[a._slot], cellOf(a, k), value) end
       end
       return x
+   end
+end)
+
+base.shortcut('Storage', 'string', function(slow)
+   return function(storage, ...)
+      local text = ...
+      local record = handles.isStorage(storage) and types.widths[storage._code] == 1 and bySlot[storage._slot]
+      if record and record.size > 0 and select('#', ...) <= 1 then
+         if select('#', ...) == 0 then return ffi.string(record.data, record.size) end
+         if rawtype(text) == 'string' and #text == record.size then
+            ffi.copy(record.data, text, #text)
+            return storage
+         end
+      end
+      return slow(storage, ...)
    end
 end)
 
