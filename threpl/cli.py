@@ -202,11 +202,13 @@ def _import_core() -> None:
     gc.disable()
     importlib.import_module("threpl.bridge.session")
     gc.freeze()
+    gc.set_threshold(20_000)  # every live tensor is a few objects, which it would walk again and again
     gc.enable()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     system.die_quietly_on_closed_pipe()
+    system.keep_freed_memory()
     try:
         options = Options(sys.argv[1:] if arguments is None else arguments)
     except UsageError as error:

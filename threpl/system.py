@@ -6,6 +6,7 @@ import contextlib
 import ctypes
 import os
 import signal
+import sys
 from collections.abc import Callable
 
 
@@ -54,3 +55,11 @@ def wakeup_channel() -> tuple[Callable[[], bytes], object, int]:
 
 def flush_c_streams() -> None:
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+
+
+def keep_freed_memory() -> None:
+    """Temporaries are freed in batches, which glibc would hand back, only to fault every page in again."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
+        trim_threshold, mmap_threshold = -1, -3
+        libc.mallopt(trim_threshold, 64 << 20)
+        libc.mallopt(mmap_threshold, 32 << 20)

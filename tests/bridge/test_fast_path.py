@@ -42,6 +42,8 @@ function T(name, layout, ...)
   end
   return layout >= 4 and x:dim() > 1 and x:transpose(1, 2):clone():transpose(1, 2) or x
 end
+require 'nn'
+function pass(layer, x, other) return {layer:type(x:type()):forward(x, other)}, layer:backward(x, other) end
 function case(number, f)
   torch.manualSeed(number)
   local results = {pcall(f)}
@@ -51,6 +53,7 @@ end
 """
 
 TYPES = ["Double"] * 4 + ["Float"] * 3 + ["Byte", "Char", "Short", "Int", "Long"]
+LAYERS = ["Tanh()", "Sigmoid()", "ReLU()", "ReLU(true)", "SoftMax()", "LogSoftMax()"]
 FORMULA_FORMS = [
     (op.name, form.signature)
     for op in TABLE["Tensor"].values()
@@ -86,6 +89,7 @@ def call(rng):
     subscript = "{" + ",".join(entry() for _ in range(rng.randint(0, 3))) + "}"
     sizes = ",".join(str(small()) for _ in range(rng.randint(1, 3)))
     x, other = tensor(), rng.choice([*TYPES, "Half"])
+    real, floating = rng.choice(["Float", "Double"]), shape[:2]
     law = rng.choice(["uniform()", "uniform(-1,0.3)", "normal(1,0.1)", "bernoulli(0.3)", "random(6)", "random(-2,5)"])
     return rng.choice(
         [
@@ -107,6 +111,17 @@ def call(rng):
             f"return torch.{rng.choice(['zeros', 'ones', 'rand', 'randn'])}({result}{sizes})",
             f"local s = torch.{name}Storage{{1,2,3}} s[{small()}] = {number()} return s, s[{small()}]",
             f"return {x}:{law}, torch.{law}",
+            f"return torch.{rng.choice(['sum', 'mean'])}({result}{x},{small()})",
+            f"return {x}:squeeze(), {x}:split({small()},{small()}), torch.{name}Tensor({x})",
+            f"return {x}:sub({small()},{small()}{rng.choice(['', f',{small()},{small()}'])})",
+            f"return torch.{rng.choice(['reshape', 'repeatTensor'])}({result}{x},{sizes})",
+            f"return torch.cat({tensor([a, b])},{tensor([rng.choice([a, c]), b])}{rng.choice(['', ',1', ',2'])})",
+            f"return torch.{name}Tensor.index({result}{x},{small()},torch.LongTensor{{{sizes}}})",
+            f"return {x}:set({tensor([9])}:storage():fill({number()}),{small()},torch.LongStorage{{{sizes}}})",
+            f"return torch.ger({tensor([a])},{tensor([b])}), {x}:pow(1.3), {tensor([3, 20])}:copy({tensor([3, 20])})",
+            *[f"return pass(nn.{rng.choice(LAYERS)}, {tensor(floating, real)}, {tensor(floating, real)})"] * 2,
+            f"return pass(nn.MSECriterion({rng.choice(['', 'false'])}), {tensor(floating, real)}, {tensor(floating, real)})",
+            f"return pass(nn.ClassNLLCriterion(), {tensor([a, 3], real)}, torch.{name}Tensor({a}):random({b}))",
             f"return {x}:dot({tensor()}), {tensor([a, b])} * {tensor([b, c])}, {tensor([a, b])} * {tensor([b])}",
             f"return {tensor([a, c])}:addmm({number()},{number()},{tensor([a, b])},{tensor([b, c])})",
             f"return {tensor([a])}:addmv({number()},{number()},{tensor([a, b])},{tensor([b])})",

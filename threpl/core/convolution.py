@@ -29,7 +29,7 @@ def _correlate_plane(plane: Array, kernel: Array) -> Array:
         partial = columns @ bands[rows]
         down, across, step = partial.strides
         shifted = as_strided(partial, (len(partial), width, out.shape[1]), (down, across + step, step))
-        np.add.reduce(shifted, 1, out.dtype, out[rows])
+        np.add.reduce(shifted, 1, out.dtype, out=out[rows])
 
     parallel.over_blocks(work, len(bands), width * plane.shape[1] // 2 + 1)
     return out

@@ -18,7 +18,7 @@ OPERATIONS = [
     _method(
         "index",
         "A copy of the listed slices along a dimension.",
-        Form("res:out, x:Tensor, dim:dim, indices:indices", stored(indexing.select_slices)),
+        Form("res:out, x:Tensor, dim:dim, indices:indices", stored(indexing.select_slices), shortcut="index"),
     ),
     _method(
         "indexCopy",

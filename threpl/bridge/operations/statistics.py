@@ -15,7 +15,7 @@ _Function = Callable[..., Any]
 
 def _reduction(whole: _Function, along: _Function, options: str = "", shortcut: str = "") -> tuple[Form, Form]:
     return Form(f"x:Tensor, {options}", value(whole), shortcut=shortcut), Form(
-        f"res:out, x:Tensor, dim:dim, {options}", stored(along)
+        f"res:out, x:Tensor, dim:dim, {options}", stored(along), shortcut=shortcut and f"{shortcut}_along"
     )
 
 

@@ -130,11 +130,15 @@ _CREATION = [
         Form("res:into, first:real, last:real, n:int=100", results.sequence(creation.log_space)),
         types=FLOATING,
     ),
-    operation("reshape", "A copy of x in another shape.", Form("res:out, x:Tensor, sizes:sizes", pointwise.reshape)),
+    operation(
+        "reshape",
+        "A copy of x in another shape.",
+        Form("res:out, x:Tensor, sizes:sizes", pointwise.reshape, shortcut="reshape"),
+    ),
     _view(
         "repeatTensor",
         "A copy of x, tiled the given number of times along each dimension.",
-        Form("res:out, x:Tensor, times:sizes", results.stored(creation.tile)),
+        Form("res:out, x:Tensor, times:sizes", results.stored(creation.tile), shortcut="repeatTensor"),
     ),
     operation(
         "cat",
@@ -142,6 +146,7 @@ _CREATION = [
         Form(
             "res:out, x:Tensor, y:Tensor, dim:index=-1",
             results.stored(lambda x, y, dim: creation.concatenate([x, y], None if dim == -2 else dim)),
+            shortcut="cat",
         ),
         Form(
             "res:out, tensors:Tensors, dim:index=-1",
@@ -217,7 +222,7 @@ _VIEWS = [
     _view(
         "sub",
         "A view between a first and a last index in each leading dimension. -1 is the end.",
-        Form("x:Tensor, first_last:positions", subscripts.sub),
+        Form("x:Tensor, first_last:positions", subscripts.sub, shortcut="sub"),
     ),
     _view(
         "transpose", "A view with two dimensions swapped.", Form("x:Tensor, dim1:dim, dim2:dim, ...", Tensor.transpose)
@@ -250,10 +255,14 @@ _VIEWS = [
     _view(
         "squeeze",
         "A view without the dimensions of size 1, or without the given one. A lone element gives a number.",
-        Form("res:out, x:Tensor", views.squeeze),
+        Form("res:out, x:Tensor", views.squeeze, shortcut="squeeze"),
         Form("res:out, x:Tensor, dim:dim", views.squeeze_dim),
     ),
-    _view("split", "A table of views, each `size` long.", Form("x:Tensor, size:int, dim:dim?=1", views.split)),
+    _view(
+        "split",
+        "A table of views, each `size` long.",
+        Form("x:Tensor, size:int, dim:dim?=1", views.split, shortcut="split"),
+    ),
     _view("chunk", "A table of at most n views of equal length.", Form("x:Tensor, n:int, dim:dim?=1", views.chunk)),
 ]
 

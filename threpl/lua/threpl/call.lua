@@ -127,7 +127,14 @@ function call.service(module)
    return setmetatable({}, {__index = function(functions, name)
       local tree = newTree(false)
       local function target(_, ...) return host.plan_service(module, name, ...) end
-      functions[name] = function(...) return callers[select('#', ...)](target, tree, ...) end
+      local function cross(...) return callers[select('#', ...)](target, tree, ...) end
+      local shortcuts = jit and module:find('^kernels%.') and require('threpl.fast.layers')[module]
+      local shortcut = shortcuts and shortcuts[name]
+      functions[name] = not shortcut and cross or function(...)
+         local result, second = shortcut(...)
+         if result then return result, second end
+         return cross(...)
+      end
       return functions[name]
    end})
 end

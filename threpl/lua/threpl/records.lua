@@ -26,7 +26,8 @@ local RECORD_OVERHEAD = 256
 
 local holders, bySlot = setmetatable({}, {__mode = 'v'}), {}
 local free, freeCount, slotCount = {}, 0, 0
-local shared = {} -- the records that Python knows, by id
+-- The records that Python knows, by id + 0.5: sparse whole keys would stop LuaJIT compiling the look-ups.
+local shared = {}
 local lastId = 0
 
 --- `buffer` is the memory while Lua owns it, and `address` says where it is once Python does.
@@ -60,10 +61,10 @@ function records.receive(description)
    local fields = cast(DOUBLES, description)
    local id = fields[0]
    if id == 0 then return records.NONE end
-   local record = shared[id]
+   local record = shared[id + 0.5]
    if not record then
       record = newRecord(id, fields[1], 0, false, false)
-      shared[id] = record
+      shared[id + 0.5] = record
    end
    locate(record, fields)
    record.received = record.received + 1
@@ -72,7 +73,7 @@ end
 
 function records.moved(description)
    local fields = cast(DOUBLES, description)
-   local record = shared[fields[0]]
+   local record = shared[fields[0] + 0.5]
    if record then locate(record, fields) end
    return description
 end
@@ -80,7 +81,7 @@ end
 --- Moves a storage from Lua's heap to NumPy's.
 function records.share(record)
    local bytes = ffi.string(record.buffer, record.size * widths[record.code])
-   shared[record.id] = record
+   shared[record.id + 0.5] = record
    records.receive(host.adopt(record.id, record.code, bytes))
 end
 
@@ -96,7 +97,7 @@ local function leave(record)
    if record.users == 0 and record.received > 0 then
       released[#released + 1] = record.id
       released[#released + 1] = record.received
-      shared[record.id], record.size = nil, 0
+      shared[record.id + 0.5], record.size = nil, 0
    end
 end
 

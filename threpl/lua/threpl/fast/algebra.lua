@@ -136,6 +136,14 @@ local function plain(name, rank)
 end
 algebra.mm, algebra.mv = plain('gemm', 2), plain('gemv', 1)
 
+function algebra.ger(code)
+   local ger = blas('ger', code)
+   return ger and function(res, u, v)
+      res = not res and u._rank == 1 and v._rank == 1 and allocation.new(code, 2, u._n1, v._n1, 1, 1)
+      return res and products.ger(ger, res, 1, 1, u, v)
+   end
+end
+
 -- What `dot` returns must not be a NaN with a payload either (see `base.float`), so the operands are checked.
 local DOT = [[
    local dot, block = ...
@@ -191,7 +199,12 @@ algebra.add, algebra.subtract = adding(1, 'x + round(y * scale)'), adding(-1, 'x
 
 function algebra.power(code, parameters)
    local square = loops.elementwise('x * x', code, parameters)
-   return square and function(res, x, exponent) return exponent == 2 and square(res, x, exponent) end
+   local general = loops.elementwise('x ^ exponent', code, parameters)
+   return square and function(res, x, exponent)
+      if exponent == 2 then return square(res, x, exponent) end
+      -- The core has a formula of its own for some small powers.
+      return (exponent * 2 % 1 ~= 0 or math.abs(exponent) > 3) and general(res, x, exponent)
+   end
 end
 
 return algebra

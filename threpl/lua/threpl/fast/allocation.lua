@@ -82,6 +82,7 @@ local function newTensor(code, slow, ...)
    local first = ...
    if select('#', ...) == 0 then return allocation.empty(code) end
    if rawtype(first) == 'table' then return fromTable(code, first, slow) end
+   if isTensor(first) and first._code == code and first._rank > 0 then return base.alias(first) end
    -- A LongTensor takes a LongStorage as its data.
    if rawtype(first) == 'number' or code ~= types.LONG then return allocation.new(code, base.shape(1, ...)) end
 end

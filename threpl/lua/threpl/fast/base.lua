@@ -103,6 +103,11 @@ function base.view(x, ...)
    return make(bySlot[x._slot], x._code, ...)
 end
 
+--- Another handle on the same view.
+function base.alias(x)
+   return base.view(x, x._rank, x._offset, x._n1, x._n2, x._n3, x._n4, x._s1, x._s2, x._s3, x._s4)
+end
+
 --- The row-major strides of a tensor of this rank. Unused dimensions have size 1 and stride 0.
 function base.strides(rank, n2, n3, n4)
    return n2 * n3 * n4, rank > 1 and n3 * n4 or 0, rank > 2 and n4 or 0, rank > 3 and 1 or 0

@@ -46,9 +46,18 @@ local function copy(x, source)
    local count = x._count
    if count < 1 or count > BLOCK_LIMIT or source._count ~= count then return nil end
    if x._code == source._code and base.apart(x, source) then
-      local to, from = base.block(x), base.block(source)
-      if to and from then
-         ffi.copy(to, from, count * widths[x._code])
+      local columns = math.min(loops.rowLength(x), loops.rowLength(source))
+      local to, at, down, step = loops.walk(x, columns)
+      local from, start, sourceDown, sourceStep = loops.walk(source, columns)
+      if step == 1 and sourceStep == 1 and (columns == count or columns >= 16) then
+         local bytes = columns * widths[x._code]
+         if columns == count then -- a loop of one turn would spoil the trace
+            ffi.copy(to + at, from + start, bytes)
+         else
+            for row = 0, count / columns - 1 do
+               ffi.copy(to + at + row * down, from + start + row * sourceDown, bytes)
+            end
+         end
          return x
       end
    end

@@ -142,6 +142,15 @@ base.shortcut('Storage', '__newindex__', function(slow)
    end
 end)
 
+base.shortcut('Storage', 'fill', function(slow)
+   return function(storage, value)
+      local record = isStorage(storage) and fits(value, storage._code) and bySlot[storage._slot]
+      if not record or record.size > 64 then return slow(storage, value) end
+      for i = 0, record.size - 1 do record.data[i] = value end
+      return storage
+   end
+end)
+
 base.shortcutBoth('select', function(slow)
    return function(x, dim, index, ...)
       if isTensor(x) and within(dim, 1, x._rank) then

@@ -202,6 +202,13 @@ shortcut('Tensor', 'set', function(slow)
       if isTensor(x) and isInline(y) and x._code == y._code then
          return change(x, bySlot[y._slot], y._rank, y._offset, y._n1, y._n2, y._n3, y._n4, y._s1, y._s2, y._s3, y._s4)
       end
+      local _, offset, sizes = ...
+      if select('#', ...) == 3 and isTensor(x) and isStorage(y) and y._code == x._code and isStorage(sizes) then
+         local record, rank, n1, n2, n3, n4 = bySlot[y._slot], base.shape(1, sizes)
+         if rank and within(offset, 1, record.size - n1 * n2 * n3 * n4 + 1) then
+            return change(x, record, rank, offset - 1, n1, n2, n3, n4, base.strides(rank, n2, n3, n4))
+         end
+      end
       return slow(x, ...)
    end
 end)

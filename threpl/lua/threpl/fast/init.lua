@@ -10,3 +10,6 @@ require 'threpl.fast.elements'
 require 'threpl.fast.geometry'
 require 'threpl.fast.allocation'
 require 'threpl.fast.walks'
+
+local builtIn, class = require('threpl.fast.base').builtIn, package.loaded.torch.DoubleTensor
+builtIn.narrow, builtIn.subscript = class.narrow, class.__index__

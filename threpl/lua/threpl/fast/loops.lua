@@ -49,6 +49,7 @@ local scope = {
    math = math, rawequal = rawequal, rowLength = rowLength, walk = walk, round = loops.round,
    new = allocation.new, resize = allocation.resize, sameShape = base.sameShape,
    float = base.float, double = base.double, integer = base.integer,
+   raw = function(data, cell) return data[cell] end, -- only to copy a Long to a Long
    log1p = function(x) return ffi.C.threpl_log1p(x) end,
    trunc = function(x) return ffi.C.threpl_trunc(x) end,
    nearest = function(x) return ffi.C.threpl_round(x) end,
@@ -57,6 +58,11 @@ local scope = {
 --- Runs a template, with each `$name` filled in, and gives what it returns.
 function loops.compile(template, parts, ...)
    return setfenv(assert(loadstring(template:gsub('%$(%a+)', parts), '=[threpl]/threpl/loop')), scope)(...)
+end
+
+--- A formula for one type: only Float rounds its intermediate values.
+function loops.inType(formula, code)
+   return code == types.FLOAT and formula or (formula:gsub('round%(', '('))
 end
 
 local function each(names, template)
@@ -125,7 +131,7 @@ function loops.elementwise(formula, code, parameters)
    end
    local isFloat = code == types.FLOAT
    local isCostly = formula:find(' and ') or formula:gsub('round%(', ''):gsub('math%.[as][bq]%a+', ''):find('%w%(')
-   if not isFloat then formula = formula:gsub('round%(', '(') end
+   formula = loops.inType(formula, code)
    local others = {unpack(tensors, 2)}
    local parts = {
       parameters = table.concat(names, ', '), formula = formula, first = tensors[1], code = resultCode,

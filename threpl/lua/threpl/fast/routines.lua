@@ -8,14 +8,15 @@ local loops = require 'threpl.fast.loops'
 
 local routines = {}
 
-local MODULES = {'threpl.fast.copies', 'threpl.fast.folds', 'threpl.fast.algebra', 'threpl.fast.draws'}
+local MODULES = {'copies', 'folds', 'algebra', 'rearranging', 'draws'}
 
 local function find(name)
    if name:sub(1, 1) == '=' then
       return function(code, parameters) return loops.elementwise(name:sub(2), code, parameters) end
    end
    for _, module in ipairs(MODULES) do
-      if require(module)[name] then return require(module)[name] end
+      local make = require('threpl.fast.' .. module)[name]
+      if make then return make end
    end
 end
 

@@ -13,10 +13,8 @@ local function walkable(x, like)
    return isTensor(x) and x._rank > 0 and x._code ~= types.HALF and x._code == like._code and x._count == like._count
 end
 
---- A private copy of x's handle: the callback may resize x, or drop it.
-local function pinned(x)
-   return base.view(x, x._rank, x._offset, x._n1, x._n2, x._n3, x._n4, x._s1, x._s2, x._s3, x._s4)
-end
+-- Each walk uses a handle of its own, since the callback may resize x, or drop it.
+local pinned = base.alias
 
 --- The storage cell of element k, both from 0.
 local function cellOf(x, k)
