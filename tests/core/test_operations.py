@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from threpl.core import sampling, sorting
+from threpl.core import elementwise, sampling, sorting
 from threpl.core.dtypes import BOOL, DOUBLE
 from threpl.core.generator import Generator
 from threpl.core.tensor import Tensor
@@ -57,6 +57,33 @@ def test_a_refused_operation_leaves_its_result_alone(lua):
 def test_growing_a_storage_keeps_every_view_on_it(lua):
     lua.run("x = torch.Tensor{1, 2} y = x:narrow(1, 2, 1) x:resize(5000) y[1] = 9 z = torch.Tensor():set(x) z:add(1)")
     assert lua.show("x[2], y, x[5000]") == "10 1[10] 1"
+
+
+def test_tanh_of_many_doubles_keeps_its_accuracy():
+    x = np.concatenate([np.geomspace(1e-300, 800, 2000), np.linspace(0, 25, 2000), [np.inf, np.nan]])
+    x = np.concatenate([x, -x])
+    out = np.empty_like(x)
+    elementwise.tanh(x, out)
+    np.testing.assert_allclose(out, np.tanh(x), rtol=1e-15)
+    assert np.nanmax(np.abs(out)) == 1
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_large_operations_in_blocks_match_their_rows(lua, threads):
+    """A row is too small for blocks and threads."""
+    lua.run(f"""
+        torch.setnumthreads({threads})
+        local x, y = torch.randn(700, 500), torch.randn(500, 700):t()
+        local sum, sorted, places, spread = torch.addcmul(x, 2, x, y), x:sort(2), select(2, x:max(2)), x:std(1)
+        local flipped = torch.conv2(x, torch.Tensor{{{{0, 0}}, {{0, 2}}}})
+        for i = 1, 500, 37 do
+          assert(sum[i]:equal(torch.addcmul(x[i], 2, x[i], y[i])) and y:clone()[i]:equal(y[i]))
+          assert(sorted[i]:equal((x[i]:sort())) and x[i][places[i][1]] == x[i]:max())
+          assert(math.abs(spread[1][i] - x:select(2, i):std()) < 1e-12)
+          assert(flipped[i]:equal(x[i]:sub(1, -2) * 2))
+        end
+        assert(math.abs(x:var() - (x - x:mean()):pow(2):sum() / (x:nElement() - 1)) < 1e-12)
+        assert(not pcall(torch.cdiv, x:int(), x:int()))""")
 
 
 def test_the_core_has_numpy_shapes():

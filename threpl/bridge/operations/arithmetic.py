@@ -146,7 +146,7 @@ OPERATIONS = [
     _unary("atan", "The arc tangent of each element.", np.arctan),
     _unary("sinh", "The hyperbolic sine of each element.", np.sinh),
     _unary("cosh", "The hyperbolic cosine of each element.", np.cosh),
-    _unary("tanh", "The hyperbolic tangent of each element.", np.tanh),
+    _unary("tanh", "The hyperbolic tangent of each element.", elementwise.tanh),
     _unary("floor", "Rounds each element down.", np.floor),
     _unary("ceil", "Rounds each element up.", np.ceil),
     _unary(

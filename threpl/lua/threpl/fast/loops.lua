@@ -16,6 +16,8 @@ local bySlot = records.bySlot
 --- Up to this many elements, a plain loop beats the trip to NumPy. Branches and libm calls cost more.
 loops.LIMIT = 1024
 local COSTLY_LIMIT = 128
+--- NumPy's `exp` of doubles is libm's on most processors, so a loop that also saves further passes wins for longer.
+local FUSED_LIMIT = 16384
 
 ffi.cdef [[
    double threpl_log1p(double) asm("log1p");
@@ -32,7 +34,8 @@ end
 
 --- How many elements of x lie at a constant step from each other before the step changes.
 local function rowLength(x)
-   return x._gaps ~= 0 and x._rank == 2 and x._n2 or x._count
+   if x._gaps == 0 then return x._count end
+   return x._rank == 2 and x._n2 or x._rank == 3 and x._n3 or x._count
 end
 
 --- x as rows of `columns` elements: its data, first cell, step between rows and step within one; or nil.
@@ -42,6 +45,7 @@ local function walk(x, columns)
    if x._gaps == 0 then return record.data, x._offset, columns, 1 end
    if x._rank == 1 then return record.data, x._offset, columns * x._s1, x._s1 end
    if x._rank == 2 and x._n2 == columns then return record.data, x._offset, x._s1, x._s2 end
+   if x._rank == 3 and x._n2 == 1 and x._n3 == columns then return record.data, x._offset, x._s1, x._s3 end
 end
 loops.rowLength, loops.walk = rowLength, walk
 
@@ -131,11 +135,12 @@ function loops.elementwise(formula, code, parameters)
    end
    local isFloat = code == types.FLOAT
    local isCostly = formula:find(' and ') or formula:gsub('round%(', ''):gsub('math%.[as][bq]%a+', ''):find('%w%(')
+   local isFused = not isFloat and formula:find('round%(math%.exp')
    formula = loops.inType(formula, code)
    local others = {unpack(tensors, 2)}
    local parts = {
       parameters = table.concat(names, ', '), formula = formula, first = tensors[1], code = resultCode,
-      limit = isCostly and COSTLY_LIMIT or loops.LIMIT,
+      limit = isFused and FUSED_LIMIT or isCostly and COSTLY_LIMIT or loops.LIMIT,
       unequal = each(others, ' or @._count ~= count'),
       -- Resizing such a result would change the operand too.
       aliased = each(others, ' or rawequal(res, @)'),
