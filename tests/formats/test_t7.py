@@ -73,6 +73,10 @@ def test_a_failed_save_leaves_the_old_file_whole(lua, tmp_path):
     assert os.listdir(tmp_path) == ["a.t7"]
 
 
+def test_a_coroutine_cannot_be_saved(lua):
+    assert "Unwritable object <thread> at <?>.1" in lua.error("torch.serialize{coroutine.create(function() end)}")
+
+
 def test_an_interrupted_save_leaves_the_old_file_whole(tmp_path):
     code = """torch.save('a.t7', 'old')
         local Slow = torch.class('Slow')

@@ -12,6 +12,7 @@ local marshalling = {}
 local TAGS = {['nil'] = 0, number = 1, string = 2, table = 3, boolean = 5}
 local INSTANCE, FUNCTION = 4, 8
 local CHUNK = 2000
+local THREAD = {} -- crosses for a coroutine, which lupa may turn into its function
 
 --- A class's own `read` or `write` method, if it has one.
 function marshalling.method(class, name)
@@ -95,6 +96,7 @@ function marshalling.source(seen, hook)
    local originals = hook and {}
 
    function source.describe(value)
+      if rawequal(value, THREAD) then return nil, 0, false, 'thread', 0 end
       local original = originals and originals[value] or value
       if not seen.ids[original] then
          seen.count = seen.count + 1
@@ -117,6 +119,7 @@ function marshalling.source(seen, hook)
          if value == nil then error('the hook of writeObject returned nil') end
          if not isPrimitive(value) and not isPrimitive(original) then originals[value] = original end
       end
+      if type(value) == 'thread' then value = THREAD end
       count = count + 1
       if value ~= 0 or 1 / value > 0 then items[count] = value end -- -0 travels as nil
    end
