@@ -18,6 +18,7 @@ from threpl.core.dtypes import DType
 from threpl.core.errors import TensorError
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes, views
+from threpl.extras import MissingExtra
 
 Plan = Callable[..., Any]
 
@@ -28,7 +29,7 @@ class Refusal(Exception):
 
 def failure(name: str, error: BaseException) -> tuple[int, bytes]:
     """The reply that makes Lua raise a string. No Python exception may reach Lua as an object."""
-    if isinstance(error, Refusal):
+    if isinstance(error, Refusal | MissingExtra):
         return FAILED, encode(str(error))
     if isinstance(error, TensorError):
         message = error.render(1)

@@ -1,0 +1,29 @@
+"""Optional libraries, and the command that installs each."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from types import ModuleType
+
+_INSTALLED_TOGETHER = ("matplotlib", "uniplot")
+
+
+class MissingExtra(ImportError):
+    pass
+
+
+def need(name: str) -> ModuleType:
+    """Import a module of an optional library, or say which one command installs it."""
+    library = name.partition(".")[0]
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != library:
+            raise
+    import shlex
+
+    # The `pip` on PATH may belong to another Python than the one that runs threpl.
+    wanted = _INSTALLED_TOGETHER if library in _INSTALLED_TOGETHER else (library,)
+    command = shlex.join([sys.executable, "-m", "pip", "install", *wanted])
+    raise MissingExtra(f"{library} is not installed. To get it, run: {command}", name=library)
