@@ -29,12 +29,13 @@ def allocate(dtype: DType, count: int) -> Array:
 class Storage:
     """`data` is replaced by every resize, so never keep it across one."""
 
-    __slots__ = ("_reserve", "data", "dtype", "fixed", "watchers")
+    __slots__ = ("_reserve", "data", "dtype", "fixed", "shared", "watchers")
 
     def __init__(self, data: Array, fixed: str = "") -> None:
         self.data = self._reserve = data
         self.dtype = BY_NUMPY[data.dtype]
         self.fixed = fixed  # why it cannot be resized, if it cannot
+        self.shared = False  # whether arrays outside threpl view this memory
         self.watchers: tuple[Callable[[Storage], None], ...] = ()  # told of each resize
 
     @classmethod
@@ -45,19 +46,22 @@ class Storage:
         return len(self.data)
 
     def resize(self, count: int) -> None:
-        """Keep the first `count` elements; any new ones are zero."""
+        """Keep the first `count` elements; any new ones are zero.
+
+        Shared memory is left as it is to those who hold it, and the storage moves.
+        """
         old = len(self.data)
         if count == old:
             return
         if self.fixed:
             raise TensorError("Trying to resize storage that is not resizable: it is {}", self.fixed)
-        if len(self._reserve) // 2 <= count <= len(self._reserve):
+        if not self.shared and len(self._reserve) // 2 <= count <= len(self._reserve):
             self._reserve[old:count] = 0
         else:
             # Spare room keeps a loop that grows a tensor row by row linear in time.
             reserve = allocate(self.dtype, old + old // 4 if old < count < old + old // 4 else count)
             reserve[: min(old, count)] = self.data[:count]
-            self._reserve = reserve
+            self._reserve, self.shared = reserve, False
         self.data = self._reserve[:count]
         for watcher in self.watchers:
             watcher(self)
