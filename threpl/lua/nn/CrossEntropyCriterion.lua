@@ -19,7 +19,10 @@ local function prepare(self, input, target)
    if self.sizeAverage ~= self.oldSizeAverage then
       self.nll.sizeAverage, self.oldSizeAverage = self.sizeAverage, self.sizeAverage
    end
-   if expect.real(self, input, self.gradInput):dim() > 2 then input = input:squeeze() end
+   expect.real(self, input, self.gradInput)
+   -- cudnn's spatial form is this class around a criterion for whole pictures.
+   if torch.type(self.nll) == 'nn.SpatialClassNLLCriterion' then return input, target end
+   if input:dim() > 2 then input = input:squeeze() end
    if torch.isTensor(target) and target:dim() > 1 then target = target:squeeze() end
    return input, target
 end

@@ -185,10 +185,10 @@ end
 --- Converts every tensor to a type such as 'torch.FloatTensor'. With no argument, gives the current type.
 function Module:type(typeName, cache)
    if not typeName then return self._type end
-   nn.utils.checkType(typeName)
+   local reported = nn.utils.checkType(typeName)
    cache = cache or {}
    for name, value in pairs(self) do self[name] = nn.utils.recursiveType(value, typeName, cache) end
-   self._type = typeName
+   self._type = reported
    return self
 end
 
@@ -202,7 +202,7 @@ function Module:double(...)
    return self:type('torch.DoubleTensor', ...)
 end
 
---- Asks for the GPU type, which threpl does not have.
+--- Converts the module to the GPU's type, which is single precision. It needs --cpu-as-gpu.
 function Module:cuda(...)
    return self:type('torch.CudaTensor', ...)
 end

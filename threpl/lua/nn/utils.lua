@@ -16,11 +16,14 @@ local function refuse(value)
    error('expecting nested tensors or tables, but got ' .. torch.type(value))
 end
 
---- Raises an error unless `name` is a tensor type that exists.
+--- The name that tensors of the type `name` report. Raises an error unless the type exists.
 function utils.checkType(name)
-   if type(name) == 'string' and name:find('Tensor$') and torch.getmetatable(name) then return end
+   local class = type(name) == 'string' and name:find('Tensor$') and torch.getmetatable(name)
+   if class then return class.__typename end
    if type(name) == 'string' and name:find('^torch%.C[ul]') then
-      error('cannot convert to ' .. name .. ': threpl runs on the CPU, so use :float() or :double()')
+      local remedy = package.preload.cunn and "require 'cunn' first" or 'run with --cpu-as-gpu'
+      error(string.format('cannot convert to %s: threpl runs on the CPU, so use :float() or :double()%s', name,
+         name:find('Cuda') and ', or ' .. remedy or ''))
    end
    error("expected a tensor type such as 'torch.FloatTensor', but got " .. tostring(name))
 end
@@ -43,7 +46,7 @@ end
 function utils.recursiveType(value, typeName, cache)
    cache = cache or {}
    if isTensor(value) then
-      if value:type() == typeName then return value end
+      if value:type() == utils.checkType(typeName) then return value end
       cache[value] = cache[value] or converted(value, typeName, cache)
       return cache[value]
    elseif isPlainTable(value) then

@@ -9,14 +9,17 @@ local types = require 'threpl.types'
 local runtime = call.service('runtime')
 local FAILED = -4
 
+--- The mask that a tensor other than a ByteTensor stands for. Torch7 gives nil for these, which hides the mistake.
+function operations.maskOf(key)
+   error('a ' .. torch.type(key) .. ' cannot be a subscript: use x:index(dim, indices), or :byte() to make a mask')
+end
+
 operations.publish('Tensor', function(key)
    local name = classes.nameOf(key)
    if name and type(key) == 'userdata' and name ~= 'torch.ByteTensor' and name ~= 'torch.LongStorage' then
-      -- Torch7 gives nil for these, which hides the mistake.
-      if not torch.isTensor(key) then return false end
-      error('a ' .. name .. ' cannot be a subscript: use x:index(dim, indices), or :byte() to make a mask')
+      return torch.isTensor(key) and operations.maskOf(key)
    end
-   return name ~= nil or type(key) == 'number' or type(key) == 'table' or type(key) == 'string'
+   return (name ~= nil or type(key) == 'number' or type(key) == 'table' or type(key) == 'string') and key
 end)
 
 local methods = {}

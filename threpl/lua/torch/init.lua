@@ -19,4 +19,12 @@ if jit then
 end
 classes.defer(torch, 'torch', {'CmdLine', 'Tester', 'TestSuite', 'Timer'})
 
+-- Without this switch the GPU packages do not exist, so that scripts take their own CPU path.
+local switch = os.getenv('THREPL_CPU_AS_GPU') or ''
+if switch ~= '' and switch ~= '0' then
+   for _, name in ipairs {'cutorch', 'cunn', 'cudnn'} do
+      package.preload[name] = function() return require('threpl.gpu.' .. name) end
+   end
+end
+
 return torch

@@ -54,16 +54,18 @@ local function isSubscript(key)
    return type(key) ~= 'string' or tonumber(key) ~= nil
 end
 
---- Publishes the classes of a family. `accepts(key)` tells subscripts from other keys.
-function operations.publish(family, accepts)
+--- Publishes the classes of a family. `subscriptOf(key)` gives the subscript that a key means, if any.
+function operations.publish(family, subscriptOf)
    local get, set, new = operations[family]._get, operations[family]._set, operations[family].new
    local function index(x, key)
-      if isSubscript(key) and accepts(key) then return get(types.DOUBLE, x, key), true end
+      local subscript = isSubscript(key) and subscriptOf(key)
+      if subscript then return get(types.DOUBLE, x, subscript), true end
       return false
    end
    local function newIndex(x, key, value)
-      if not (isSubscript(key) and accepts(key)) then return false end
-      set(types.DOUBLE, x, key, value)
+      local subscript = isSubscript(key) and subscriptOf(key)
+      if not subscript then return false end
+      set(types.DOUBLE, x, subscript, value)
       return true
    end
    for code, class in ipairs(types[family]) do

@@ -1,0 +1,69 @@
+"""cunn and cudnn."""
+
+import pytest
+from nn.checks import check_criterion, check_module
+
+PICTURES, VOLUME = "torch.randn(2, 4, 5, 5)", "torch.randn(2, 4, 4, 4)"
+LAYERS = {
+    "cudnn.SpatialConvolution(4, 2, 3, 3, 1, 1, 1, 1):fastest()": PICTURES,
+    "cudnn.SpatialConvolution(4, 6, 3, 2, 2, 1, 1, 0, 2)": PICTURES,
+    "cudnn.SpatialConvolution(4, 4, 3, 3, 1, 1, 1, 1, 4):noBias()": "torch.randn(4, 3, 3)",
+    "cudnn.SpatialFullConvolution(4, 2, 3, 3, 2, 2)": PICTURES,
+    "cudnn.TemporalConvolution(4, 3, 3, 2, 1)": "torch.randn(2, 6, 4)",
+    "cudnn.VolumetricConvolution(2, 3, 2, 2, 2)": VOLUME,
+    "cudnn.SpatialMaxPooling(2, 2):ceil()": PICTURES,
+    "cudnn.SpatialAveragePooling(2, 2)": PICTURES,
+    "cudnn.VolumetricAveragePooling(2, 2, 2, 2, 2, 2, 1, 1, 1)": VOLUME,
+    "cudnn.SpatialBatchNormalization(4)": PICTURES,
+    "cudnn.SpatialCrossMapLRN()": PICTURES,
+    "cudnn.ReLU(true)": PICTURES,
+    "cudnn.ClippedReLU(0.5)": PICTURES,
+    "cudnn.SpatialLogSoftMax()": PICTURES,
+    "nn.DataParallelTable(1, true, true):add(nn.Linear(4, 2), {1, 2}):threads(print)": "torch.randn(3, 4)",
+}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_trains_and_loads_without_the_flag(gpu, lua, layer):
+    check_module(gpu, layer, LAYERS[layer])
+    gpu.run(f"local m, x = {layer}:cuda(), {LAYERS[layer]}:cuda() torch.save('a.t7', {{m, x, m:forward(x):float()}})")
+    lua.run("local m, x, y = unpack(torch.load('a.t7')) assert(m:forward(x):dist(y) < 1e-5)")
+
+
+def test_the_loss_on_pictures(gpu, lua):
+    check_criterion(gpu, "cudnn.SpatialCrossEntropyCriterion()", "torch.randn(1, 3, 1, 2)", "torch.Tensor{{{3, 1}}}")
+    gpu.run("torch.save('a.t7', cudnn.SpatialCrossEntropyCriterion())")
+    loss = lua.show("torch.load('a.t7'):forward(torch.zeros(1, 4, 1, 2), torch.ones(1, 1, 2)) / math.log(4)")
+    assert float(loss) == pytest.approx(1)
+
+
+def test_defaults_are_cudnns(gpu):
+    assert gpu.show("cudnn.SpatialAveragePooling(2, 2).dW, cudnn.SpatialConvolution(1, 1, 3, 3, 1, 1, 1).padH") == "2 0"
+
+
+def test_convert_changes_the_names_and_not_the_results(gpu):
+    gpu.run("""net = nn.Sequential():add(nn.SpatialConvolutionMM(2, 2, 3, 3)):add(nn.ReLU()):add(nn.Tanh()):add(nn.Abs())
+        x = torch.randn(2, 4, 4) y = net:forward(x):clone()
+        function names() return torch.type(net:get(1)), torch.type(net:get(2)), torch.type(net:get(3)) end
+        cudnn.convert(net, cudnn, function(m) return torch.type(m) == 'nn.Tanh' end)""")
+    assert gpu.show("net:forward(x):equal(y), names()") == "true cudnn.SpatialConvolution cudnn.ReLU nn.Tanh"
+    gpu.run("net = cudnn.convert(net, nn)")
+    assert gpu.show("net:forward(x):equal(y), names()") == "true nn.SpatialConvolution nn.ReLU nn.Tanh"
+
+
+def test_converting_a_model_again_keeps_its_flat_parameters(gpu):
+    gpu.run("m = nn.Linear(1, 1):cuda() m:getParameters():cuda():fill(2) m:type('torch.CudaTensor')")
+    assert gpu.show("m:forward(torch.ones(1):cuda()), m:type()") == "1[4] torch.FloatTensor"
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("cudnn.LSTM(2, 2)", "cudnn.LSTM has no CPU equivalent"),
+        ("cudnn.SpatialConvolution(3, 4, 1, 1, 1, 1, 0, 0, 2)", "cannot be divided into 2 groups"),
+        ("cudnn.SpatialConvolution(4, 4, 1, 1, 1, 1, 0, 0, 2):forward(torch.ones(6, 1, 1))", "4"),
+        ("cudnn.convert(nn.Tanh())", "must be nn or cudnn"),
+    ],
+)
+def test_errors(gpu, code, words):
+    assert words in gpu.error(code).removeprefix("test:1:")
