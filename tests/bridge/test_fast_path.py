@@ -53,6 +53,7 @@ end
 """
 
 TYPES = ["Double"] * 4 + ["Float"] * 3 + ["Byte", "Char", "Short", "Int", "Long"]
+ALONG = ["sum", "mean", "var", "std", "cumsum", "cumprod"]
 LAYERS = ["Tanh()", "Sigmoid()", "ReLU()", "ReLU(true)", "SoftMax()", "LogSoftMax()"]
 FORMULA_FORMS = [
     (op.name, form.signature)
@@ -91,12 +92,17 @@ def call(rng):
     x, other = tensor(), rng.choice([*TYPES, "Half"])
     real, floating = rng.choice(["Float", "Double"]), shape[:2]
     law = rng.choice(["uniform()", "uniform(-1,0.3)", "normal(1,0.1)", "bernoulli(0.3)", "random(6)", "random(-2,5)"])
+    both = result and f"{result}{rng.choice(['torch.LongTensor()', tensor(kind='Long')])},"
+    dim, order = rng.randint(1, len(shape)), rng.sample(range(1, len(shape) + 1), len(shape))
+    picked = [a if d == dim else size for d, size in enumerate(shape, 1)]
+    indices = f"{tensor(picked, 'Long')}:random({shape[dim - 1] + (rng.random() < 0.1)})"
+    mask = f"{tensor(kind='Byte')}:random(0,{rng.choice([1, 1, 1, 2])})"
     return rng.choice(
         [
             *[f"return torch.{operation}({result if ':self' in signature else ''}{','.join(operands)})"] * 8,
             f"return {x} {rng.choice('+-*')} {rng.choice([tensor(), number()])}, -{x}, {number()} - {x}, {x} / 2",
             f"return {x}:{rng.choice(['add', 'csub'])}({rng.choice(['', number() + ','])}{tensor()}):cmul({x})",
-            f"return {x}:{rng.choice(['sum', 'mean', 'norm', 'max', 'min', 'clone', 'contiguous', 'zero'])}()",
+            f"return {x}:{rng.choice(['sum', 'mean', 'norm', 'max', 'min', 'var', 'std', 'clone', 'contiguous', 'zero'])}()",
             f"return {x}:{rng.choice(['t', 'size', 'stride', 'dim', 'nElement', 'isContiguous', 'totable'])}()",
             f"return {x}:{rng.choice(['size', 'stride', 'fill', 'pow'])}({small()})",
             f"return {x}:{rng.choice(['select', 'transpose'])}({small()},{small()})",
@@ -111,7 +117,18 @@ def call(rng):
             f"return torch.{rng.choice(['zeros', 'ones', 'rand', 'randn'])}({result}{sizes})",
             f"local s = torch.{name}Storage{{1,2,3}} s[{small()}] = {number()} return s, s[{small()}]",
             f"return {x}:{law}, torch.{law}",
-            f"return torch.{rng.choice(['sum', 'mean'])}({result}{x},{small()})",
+            *[f"return torch.{rng.choice(ALONG)}({result}{x},{small()})"] * 2,
+            *[f"return torch.{rng.choice(['max', 'min', 'sort'])}({both}{x},{small()})"] * 2,
+            f"return torch.sort({both}{x},true), torch.topk({both}{x},{small()},{small()},{rng.choice(['true', 'false'])})",
+            f"return {x}:norm({small()}), {x}:norm({small()},{small()}), {x}:var(true), {x}:std({small()},true)",
+            f"return torch.gather({rng.choice(['', result, tensor(picked) + ','])}{x},{dim},{indices})",
+            f"return {x}:scatter({dim},{indices},{rng.choice([number(), tensor(picked), x])})",
+            f"return {x}[{mask}], {x}:maskedFill({mask},{number()})",
+            f"return torch.range({number()},{number()},{number()},'torch.{name}Tensor'), torch.range({small()},7)",
+            f"return torch.randperm({result}{small() * 3}), torch.multinomial({tensor([9], real)}:abs(),{small()})",
+            f"return {x}:permute({','.join(map(str, order))}), {x}:chunk({small()},{small()}), {x}:permute({sizes})",
+            f"return {x}:isSize({tensor(rng.sample(shape, len(shape)))}:size()), torch.cat({{{x},{x},{x}}},{small()})",
+            f"local x = {tensor(kind='Long')}:mul(2^30):mul(2^28):add(1) return (x:cumsum() - x:max(1):max()):fmod(7)",
             f"return {x}:squeeze(), {x}:split({small()},{small()}), torch.{name}Tensor({x})",
             f"return {x}:sub({small()},{small()}{rng.choice(['', f',{small()},{small()}'])})",
             f"return torch.{rng.choice(['reshape', 'repeatTensor'])}({result}{x},{sizes})",

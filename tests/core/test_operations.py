@@ -133,3 +133,25 @@ def test_sorting_is_stable_at_any_size(descending, distinct, dtype):
         values, order = sorting.sort(x, dim, descending)
         assert np.array_equal(order, (-x if descending else x).argsort(dim, kind="stable"))
         assert np.array_equal(values, np.take_along_axis(x, order, dim))
+
+
+@pytest.mark.parametrize("distinct", [5, 3000, 10**9])
+@pytest.mark.parametrize("dtype", [np.float64, np.int32])
+def test_selection_gives_the_ranks_of_a_full_sort(distinct, dtype):
+    x = np.random.default_rng(0).integers(distinct, size=(30, 40, 25)).astype(dtype)
+    if dtype is np.float64:
+        x[3, :, :20] = np.nan
+    for view in (x, x[4:], x[4:].transpose(2, 0, 1)):
+        for dim in range(3):
+            up, down = sorting.sort(view, dim, False), sorting.sort(view, dim, True)
+            np.testing.assert_array_equal(sorting.top(view, 3, dim, True, True), np.take(down, range(3), dim + 1))
+            np.testing.assert_array_equal(sorting.kth_value(view, 7, dim), np.take(up, [6], dim + 1))
+
+
+def test_wide_slices_give_what_narrow_ones_do(lua):
+    lua.run("""
+        local x, picks = torch.randn(5, 600):float(), torch.LongTensor{2, 5, 2, 1, 2}
+        local sums, added = x:cumsum(1), x:clone():indexAdd(1, picks, x)
+        local few = x:narrow(2, 590, 3)
+        assert(sums:narrow(2, 590, 3):equal(few:cumsum(1)))
+        assert(added:narrow(2, 590, 3):equal(few:clone():indexAdd(1, picks, few)))""")

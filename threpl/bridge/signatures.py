@@ -57,7 +57,7 @@ class Form(NamedTuple):
     """One overload. `run` gets a value for every parameter, in order.
 
     `shortcut` lets LuaJIT answer common cases by itself. It is the name of a routine in
-    `lua/threpl/fast/routines.lua`, or `=` and a formula for one floating element, in which `round(...)`
+    `lua/threpl/fast/routines.lua`, or `=` and a formula for one element, in which `round(...)`
     marks where Float rounds an intermediate value.
     """
 

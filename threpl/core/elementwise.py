@@ -107,16 +107,21 @@ def comparison(ufunc: np.ufunc) -> Kernel:
     return kernel
 
 
+def _holds_nan(y: Operand) -> bool:
+    least = y.min(initial=0) if isinstance(y, np.ndarray) else y
+    return least != least
+
+
 def maximum(x: Array, y: Operand, out: Array) -> None:
     """`x > y ? x : y`: a NaN in `x` loses, and one in `y` wins."""
-    if isinstance(y, np.ndarray) or y != y:
+    if _holds_nan(y):
         out[...] = np.where(x > y, x, y)
     else:
         np.fmax(x, y, out)
 
 
 def minimum(x: Array, y: Operand, out: Array) -> None:
-    if isinstance(y, np.ndarray) or y != y:
+    if _holds_nan(y):
         out[...] = np.where(x < y, x, y)
     else:
         np.fmin(x, y, out)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from threpl.core.dtypes import Array, Number, Operand
 from threpl.core.errors import Position, TensorError, shape_text
+
+WIDE = 512  # with slices of this many elements, a Python loop over the slices costs next to nothing
 
 
 def _check_bounds(indices: Array, x: Array, dim: int, problem: str) -> None:
@@ -59,7 +62,10 @@ def add_slices(x: Array, dim: int, indices: Array, source: Array) -> None:
     """Add in order, so that a repeated index accumulates."""
     where = _slices(x, dim, indices)
     values = _as_slices(source, x, dim, len(indices))
-    if dim == 0 and x.ndim > 1 and x.flags.c_contiguous:
+    if dim == 0 and x.size >= WIDE * len(x) and not np.may_share_memory(x, values):
+        for index, row in zip(indices.tolist(), values):
+            np.add(x[index], row, x[index])
+    elif dim == 0 and x.ndim > 1 and x.flags.c_contiguous:
         # ufunc.at is fast only on vectors.
         width = x.size // len(x)
         cells = np.add.outer(indices * width, np.arange(width))
@@ -87,9 +93,20 @@ def leading(x: Array, dim: int, shape: tuple[int, ...], role: str) -> Array:
     return part
 
 
+def take_along(x: Array, indices: Array, dim: int) -> Array:
+    """np.take_along_axis, for indices known to be in range, at a third of its cost."""
+    if not (x.flags.c_contiguous and x.size):
+        return np.take_along_axis(x, indices, dim)
+    inner = prod(x.shape[dim + 1 :])
+    starts = np.arange(0, x.size, x.shape[dim] * inner)
+    if inner > 1:
+        starts, indices = np.add.outer(starts, np.arange(inner)), indices * inner
+    return x.take(indices + starts.reshape((*x.shape[:dim], 1, *x.shape[dim + 1 :])))
+
+
 def gather(x: Array, dim: int, indices: Array) -> Array:
     _check_lanes(x, dim, indices, "gather")
-    return np.take_along_axis(x, indices, dim)
+    return take_along(x, indices, dim)
 
 
 def scatter(x: Array, dim: int, indices: Array, values: Operand) -> None:
@@ -124,4 +141,9 @@ def copy_masked(x: Array, mask: Array, source: Array) -> None:
 
 def nonzero(x: Array) -> Array:
     """One row of indices for each element that is not zero."""
-    return np.argwhere(x)
+    rest = np.flatnonzero(x != 0)
+    rows = np.empty((len(rest), x.ndim), np.int64)
+    for dim in reversed(range(x.ndim)):
+        outer = rest // (x.shape[dim] or 1)
+        rows[:, dim], rest = rest - outer * x.shape[dim], outer
+    return rows

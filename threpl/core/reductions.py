@@ -7,6 +7,7 @@ import numpy as np
 from threpl.core import parallel
 from threpl.core.dtypes import Array, Number, accumulator
 from threpl.core.errors import TensorError, check_rank, shape_text
+from threpl.core.indexing import WIDE, take_along
 
 # Up to here a sum adds its terms in order, as Torch7 does, and so rounds to the same last digit.
 # Longer sums are pairwise, which is both faster and more accurate.
@@ -48,14 +49,24 @@ def product_along(x: Array, dim: int) -> Array:
     return np.multiply.reduce(x, dim, accumulator(x), keepdims=True).astype(x.dtype, copy=False)
 
 
+def _running(ufunc: np.ufunc, x: Array, dim: int) -> Array:
+    if dim == 0 and x.size >= WIDE * len(x) > 0:  # NumPy would walk down one column at a time
+        out, so_far = np.empty(x.shape, x.dtype), x[0].astype(accumulator(x))
+        out[0] = so_far
+        for row in range(1, len(x)):
+            out[row] = ufunc(so_far, x[row], so_far)
+        return out
+    return ufunc.accumulate(x.astype(accumulator(x), copy=False), dim).astype(x.dtype, copy=False)
+
+
 @parallel.lanewise
 def cumulative_sum(x: Array, dim: int) -> Array:
-    return np.add.accumulate(x, dim, accumulator(x)).astype(x.dtype, copy=False)
+    return _running(np.add, x, dim)
 
 
 @parallel.lanewise
 def cumulative_product(x: Array, dim: int) -> Array:
-    return np.multiply.accumulate(x, dim, accumulator(x)).astype(x.dtype, copy=False)
+    return _running(np.multiply, x, dim)
 
 
 def largest(x: Array) -> Number:
@@ -71,13 +82,13 @@ def smallest(x: Array) -> Number:
 @parallel.lanewise
 def largest_along(x: Array, dim: int) -> tuple[Array, Array]:
     indices = x.argmax(dim, keepdims=True)
-    return np.take_along_axis(x, indices, dim), indices
+    return take_along(x, indices, dim), indices
 
 
 @parallel.lanewise
 def smallest_along(x: Array, dim: int) -> tuple[Array, Array]:
     indices = x.argmin(dim, keepdims=True)
-    return np.take_along_axis(x, indices, dim), indices
+    return take_along(x, indices, dim), indices
 
 
 def all_true(x: Array) -> bool:

@@ -7,15 +7,18 @@ import numpy as np
 from threpl.core import parallel
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
+from threpl.core.indexing import take_along
 
 _FEW = 2048  # below this, a stable sort costs less than checking whether one was needed
 
 
+def _keys(x: Array, descending: bool) -> Array:
+    return x if not descending else -x if x.dtype.kind == "f" else ~x
+
+
 @parallel.lanewise
 def sort(x: Array, dim: int, descending: bool) -> tuple[Array, Array]:
-    keys = x
-    if descending:
-        keys = -x if x.dtype.kind == "f" else ~x
+    keys = _keys(x, descending)
     if x.size > _FEW and x.dtype.kind == "f":
         # The unstable sort is several times faster, and gives the same order when nothing ties.
         values = np.sort(keys, dim)
@@ -23,10 +26,27 @@ def sort(x: Array, dim: int, descending: bool) -> tuple[Array, Array]:
         if (lanes[..., :-1] < lanes[..., 1:]).all():
             return -values if descending else values, keys.argsort(dim)
     order = keys.argsort(dim, kind="stable")
-    return np.take_along_axis(x, order, dim), order
+    return take_along(x, order, dim), order
 
 
+def _contenders(keys: Array, start: int, stop: int) -> Array | None:
+    """Where the keys of ranks `start` to `stop` are in each row. None if a tie or a NaN leaves that in doubt."""
+    last = np.partition(keys, stop - 1)[..., stop - 1 : stop]
+    places = np.flatnonzero(keys == last if start else keys <= last)
+    if len(places) != last.size * (stop - start) or (last != last).any():
+        return None
+    return (places % keys.shape[-1]).reshape(*keys.shape[:-1], -1)
+
+
+@parallel.lanewise
 def _ranked(x: Array, dim: int, descending: bool, start: int, stop: int) -> tuple[Array, Array]:
+    """The elements of the first `stop` ranks, or of the one rank `start`."""
+    if x.size > _FEW and 4 * (stop - start) < x.shape[dim]:
+        places = _contenders(_keys(x, descending).swapaxes(dim, -1), start, stop)
+        if places is not None:
+            places = places.swapaxes(dim, -1)
+            values, order = sort(take_along(x, places, dim), dim, descending)
+            return values, take_along(places, order, dim)
     wanted = (slice(None),) * dim + (slice(start, stop),)
     values, order = sort(x, dim, descending)
     return values[wanted].copy(), order[wanted].copy()

@@ -107,12 +107,18 @@ OPERATIONS = [
         types=FLOATING,
     ),
     operation(
-        "randperm", "The numbers from 1 to n in random order.", Form("res:into, gen:Generator, n:int", _permutation)
+        "randperm",
+        "The numbers from 1 to n in random order.",
+        Form("res:into, gen:Generator, n:int", _permutation, shortcut="randperm"),
     ),
     operation(
         "multinomial",
         "Draws n indices in proportion to a vector of weights, or to each row of a matrix.",
-        Form("res:outIndices, gen:Generator, weights:Tensor, n:int, replace:bool=false", stored(sampling.multinomial)),
+        Form(
+            "res:outIndices, gen:Generator, weights:Tensor, n:int, replace:bool=false",
+            stored(sampling.multinomial),
+            shortcut="multinomial",
+        ),
         types=FLOATING,
     ),
     operation(

@@ -38,23 +38,23 @@ OPERATIONS = [
     operation(
         "gather",
         "For each entry of indices, the element of x at that index along a dimension.",
-        Form("res:out, x:Tensor, dim:dim, indices:indices", results.gather),
+        Form("res:out, x:Tensor, dim:dim, indices:indices", results.gather, shortcut="gather"),
     ),
     operation(
         "scatter",
         "Writes a source, or one value, to the given indices along a dimension: the reverse of gather.",
-        Form(f"{_INDEXED}, source:Tensor", in_place(indexing.scatter)),
-        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter)),
+        Form(f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut="scatter"),
+        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut="scatter_value"),
     ),
     _method(
         "maskedSelect",
         "A vector of the elements where a mask is 1.",
-        Form("res:out, x:Tensor, mask:ByteTensor", results.select_masked),
+        Form("res:out, x:Tensor, mask:ByteTensor", results.select_masked, shortcut="select_masked"),
     ),
     _method(
         "maskedFill",
         "Sets the elements where a mask is 1 to a value.",
-        Form("x:target, mask:ByteTensor, value:real", masking(indexing.fill_masked)),
+        Form("x:target, mask:ByteTensor, value:real", masking(indexing.fill_masked), shortcut="fill_masked"),
     ),
     _method(
         "maskedCopy",

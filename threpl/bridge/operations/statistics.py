@@ -19,13 +19,14 @@ def _reduction(whole: _Function, along: _Function, options: str = "", shortcut: 
     )
 
 
-def _with_indices(parameters: str, function: _Function) -> Form:
-    return Form(f"values:out, indices:outIndices, x:Tensor, {parameters}", stored(function, "rr"))
+def _with_indices(parameters: str, function: _Function, shortcut: str = "") -> Form:
+    return Form(f"values:out, indices:outIndices, x:Tensor, {parameters}", stored(function, "rr"), shortcut=shortcut)
 
 
 def _extreme(name: str, word: str, whole: _Function, along: _Function) -> Operation:
     summary = f"The {word} element; or the {word} along a dimension, and their indices."
-    return operation(name, summary, Form("x:Tensor", value(whole), shortcut=name), _with_indices("dim:dim", along))
+    forms = Form("x:Tensor", value(whole), shortcut=name), _with_indices("dim:dim", along, f"{name}_along")
+    return operation(name, summary, *forms)
 
 
 def _histogram(name: str, summary: str, function: _Function) -> Operation:
@@ -53,20 +54,20 @@ OPERATIONS = [
     operation(
         "var",
         "The variance, dividing by n - 1, or by n if biased.",
-        *_reduction(reductions.variance, reductions.variance_along, "biased:bool=false"),
+        *_reduction(reductions.variance, reductions.variance_along, "biased:bool=false", "variance"),
         types=FLOATING,
     ),
     operation(
         "std",
         "The standard deviation, dividing by n - 1, or by n if biased.",
-        *_reduction(reductions.deviation, reductions.deviation_along, "biased:bool=false"),
+        *_reduction(reductions.deviation, reductions.deviation_along, "biased:bool=false", "deviation"),
         types=FLOATING,
     ),
     operation(
         "norm",
         "The p-norm of all elements, or along a dimension.",
         Form("x:Tensor, p:real=2", value(reductions.norm), shortcut="norm"),
-        Form("res:out, x:Tensor, p:real, dim:dim", stored(reductions.norm_along)),
+        Form("res:out, x:Tensor, p:real, dim:dim", stored(reductions.norm_along), shortcut="norm_along"),
         types=FLOATING,
     ),
     operation(
@@ -84,12 +85,12 @@ OPERATIONS = [
     operation(
         "cumsum",
         "Running sums along a dimension.",
-        Form("res:out, x:Tensor, dim:dim=1", stored(reductions.cumulative_sum)),
+        Form("res:out, x:Tensor, dim:dim=1", stored(reductions.cumulative_sum), shortcut="cumsum"),
     ),
     operation(
         "cumprod",
         "Running products along a dimension.",
-        Form("res:out, x:Tensor, dim:dim=1", stored(reductions.cumulative_product)),
+        Form("res:out, x:Tensor, dim:dim=1", stored(reductions.cumulative_product), shortcut="cumprod"),
     ),
     operation("trace", "The sum of a matrix's diagonal.", Form("x:Tensor", value(reductions.trace))),
     operation("all", "Whether no element is 0.", Form("x:Tensor", value(reductions.all_true)), types=[BYTE]),
@@ -101,12 +102,12 @@ OPERATIONS = [
     operation(
         "sort",
         "The values in order along a dimension, and their original indices.",
-        _with_indices("dim:dim=last, descending:bool=false", sorting.sort),
+        _with_indices("dim:dim=last, descending:bool=false", sorting.sort, "sort"),
     ),
     operation(
         "topk",
         "The k smallest or largest values along a dimension, and their indices.",
-        _with_indices("k:int=1, dim:dim=last, largest:bool=false, sorted:bool=false", sorting.top),
+        _with_indices("k:int=1, dim:dim=last, largest:bool=false, sorted:bool=false", sorting.top, "topk"),
     ),
     operation(
         "kthvalue",

@@ -116,7 +116,11 @@ _CREATION = [
     operation(
         "range",
         "The numbers from first to last, both included.",
-        Form("res:into, first:number, last:number, step:number=1", results.sequence(creation.inclusive_range)),
+        Form(
+            "res:into, first:number, last:number, step:number=1",
+            results.sequence(creation.inclusive_range),
+            shortcut="range",
+        ),
     ),
     operation(
         "linspace",
@@ -151,6 +155,7 @@ _CREATION = [
         Form(
             "res:out, tensors:Tensors, dim:index=-1",
             results.stored(lambda parts, dim: creation.concatenate(parts, None if dim == -2 else dim)),
+            shortcut="cat_list",
         ),
     ),
     operation(
@@ -231,7 +236,7 @@ _VIEWS = [
     _view(
         "permute",
         "A view with the dimensions in another order.",
-        Form("x:Tensor, dims:indexes", views.permute, may_return_self=True),
+        Form("x:Tensor, dims:indexes", views.permute, shortcut="permute", may_return_self=True),
     ),
     _view(
         "unfold",
@@ -263,7 +268,11 @@ _VIEWS = [
         "A table of views, each `size` long.",
         Form("x:Tensor, size:int, dim:dim?=1", views.split, shortcut="split"),
     ),
-    _view("chunk", "A table of at most n views of equal length.", Form("x:Tensor, n:int, dim:dim?=1", views.chunk)),
+    _view(
+        "chunk",
+        "A table of at most n views of equal length.",
+        Form("x:Tensor, n:int, dim:dim?=1", views.chunk, shortcut="chunk"),
+    ),
 ]
 
 _SUBSCRIPTS = [
@@ -273,7 +282,7 @@ _SUBSCRIPTS = [
         Form("x:Tensor, index:position", subscripts.get_row),
         Form("x:Tensor, indices:subscript", subscripts.get_part),
         Form("x:Tensor, indices:coordinates", subscripts.get_element),
-        Form("_res:out, x:Tensor, mask:ByteTensor", results.select_masked),
+        Form("_res:out, x:Tensor, mask:ByteTensor", results.select_masked, shortcut="select_masked"),
     ),
     _method(
         "_set",
@@ -283,7 +292,7 @@ _SUBSCRIPTS = [
         Form("x:Tensor, indices:subscript, value:real", subscripts.set_part),
         Form("x:Tensor, indices:subscript, values:AnyTensor", subscripts.set_part),
         Form("x:Tensor, indices:coordinates, value:real", subscripts.set_element),
-        Form("x:Tensor, mask:ByteTensor, value:real", results.pairing(indexing.fill_masked)),
+        Form("x:Tensor, mask:ByteTensor, value:real", results.pairing(indexing.fill_masked), shortcut="fill_masked"),
         Form("x:Tensor, mask:ByteTensor, values:Tensor", results.pairing(indexing.copy_masked)),
     ),
 ]

@@ -77,8 +77,8 @@ local CALLER = [[
       if not node.plan then prepare(node, target(tree KINDS)) end
       local shortcut = node.shortcut
       if shortcut then
-         local result = shortcut(VALUES)
-         if result then return result end
+         local result, second = shortcut(VALUES)
+         if second then return result, second elseif result then return result end
       end
       if memory.due then memory.collect() end
       return finish(a1, a2, a3, node.plan(TOKENS))

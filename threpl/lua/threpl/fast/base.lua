@@ -62,6 +62,11 @@ function base.reader(code)
    return code < FLOAT and 'integer' or code == FLOAT and 'float' or 'double'
 end
 
+--- The same for an element that is only stored in another of its type, which lets a Long stay whole.
+function base.copier(code)
+   return code == types.LONG and 'raw' or base.reader(code)
+end
+
 local float, double = base.float, base.double
 
 function base.read(record, cell)

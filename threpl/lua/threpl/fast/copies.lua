@@ -3,6 +3,7 @@
 local ffi = require 'ffi'
 local allocation = require 'threpl.fast.allocation'
 local base = require 'threpl.fast.base'
+local folds = require 'threpl.fast.folds'
 local loops = require 'threpl.fast.loops'
 local records = require 'threpl.records'
 local types = require 'threpl.types'
@@ -28,8 +29,8 @@ function copies.fill(code)
    end
 end
 
+--- Whether every element of one type is stored in another as the core would store it.
 local function isConvertible(to, from)
-   if to == HALF or from == HALF then return false end
    -- Elements pass through a Lua number, which cannot hold every Long. Storing the 64-bit integer
    -- itself is no way out: into a float, LuaJIT compiles that to code that crashes.
    if from == types.LONG then return to == types.DOUBLE end
@@ -37,8 +38,18 @@ local function isConvertible(to, from)
    return from < HALF or to > HALF
 end
 
+local function converter(to, from)
+   if to == HALF or from == HALF then return false end
+   local map = loops.map('x', {'x'}, {}, base.reader(from))
+   if isConvertible(to, from) then return map end
+   local least, most = folds.min(from), folds.max(from)
+   return function(x, count, source)
+      return base.fits(least(source), to) and base.fits(most(source), to) and map(x, count, source)
+   end
+end
+
 local converters = setmetatable({}, {__index = function(known, pair)
-   known[pair] = isConvertible(math.floor(pair / 10), pair % 10) and loops.map('x', {'x'}, {}, base.reader(pair % 10))
+   known[pair] = converter(math.floor(pair / 10), pair % 10)
    return known[pair]
 end})
 
@@ -98,5 +109,24 @@ local function filled(value)
    end
 end
 copies.zeros, copies.ones = filled(0), filled(1)
+
+local RANGE = [[
+   local block = ...
+   return function(result, first, step)
+      local to = block(result)
+      for i = 0, result._count - 1 do to[i] = i * step + first end
+      return result
+   end]]
+
+function copies.range(code)
+   local count = loops.compile(RANGE, {}, base.block)
+   return function(result, first, last, step)
+      local size = math.floor((last - first) / step + 1)
+      if result or not (base.fits(first, code) and base.fits(last, code)) then return nil end
+      if code < types.FLOAT and (first % 1 ~= 0 or last % 1 ~= 0 or step % 1 ~= 0) then return nil end
+      result = (last - first) / step >= 0 and math.abs(step) < 2 ^ 40 and allocation.new(code, base.shape(1, size))
+      return result and count(result, first, step)
+   end
+end
 
 return copies

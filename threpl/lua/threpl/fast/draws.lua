@@ -63,8 +63,8 @@ for name, law in pairs(LAWS) do
       return function(generator, a, b) return generator == nil and accepts(a, b) and draw(a, b) end
    end
    draws['fill_' .. name] = function(code)
-      if code < types.FLOAT then return nil end
-      local map = loops.map('draw(a, b)', {}, {'draw', 'a', 'b'})
+      if code < types.FLOAT and law.real then return nil end
+      local map = loops.map(code < types.FLOAT and '0LL + draw(a, b)' or 'draw(a, b)', {}, {'draw', 'a', 'b'})
       local rounds = law.real and code == types.FLOAT
       return function(x, generator, a, b)
          if rounds then a, b = loops.round(a), loops.round(b) end
@@ -84,5 +84,45 @@ local function sized(name)
    end
 end
 draws.rand, draws.randn = sized('uniform'), sized('normal')
+
+local SHUFFLE = [[
+   local bits = ...
+   return function(to, n)
+      for i = 0, n - 1 do to[i] = i + 1 end
+      for i = 0, n - 2 do
+         local j = i + bits() % (n - i)
+         to[i], to[j] = to[j], to[i]
+      end
+   end]]
+
+function draws.randperm(code)
+   local shuffle = loops.compile(SHUFFLE, {}, bits)
+   return function(result, generator, n)
+      if generator or not (within(n, 1, 4 * loops.LIMIT) and base.fits(n, code)) then return nil end
+      result = allocation.result(result, code, 1, n, 1, 1, 1)
+      local to = result and base.block(result)
+      if to then shuffle(to, n) end
+      return to and result
+   end
+end
+
+--- One draw from a vector of weights, which is how text is sampled.
+function draws.multinomial(code)
+   local read = base[base.reader(code)]
+   return function(result, generator, weights, n)
+      local from = not (result or generator) and n == 1 and weights._rank == 1 and base.block(weights)
+      if not from or weights._count > 4 * loops.LIMIT then return nil end
+      local total, lowest = 0, 0
+      for i = 0, weights._count - 1 do total, lowest = total + read(from, i), math.min(lowest, read(from, i)) end
+      if not (total > 0 and total < math.huge and lowest == 0) then return nil end
+      local drawn, chosen, reached = unit(), 1, read(from, 0)
+      while chosen < weights._count and reached / total < drawn do
+         chosen, reached = chosen + 1, reached + read(from, chosen)
+      end
+      result = allocation.new(types.LONG, 1, 1, 1, 1, 1)
+      base.block(result)[0] = chosen
+      return result
+   end
+end
 
 return draws

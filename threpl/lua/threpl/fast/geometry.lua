@@ -88,6 +88,15 @@ shortcut('Tensor', 'isSameSizeAs', function(slow)
    end
 end)
 
+shortcut('Tensor', 'isSize', function(slow)
+   return function(x, sizes)
+      local rank, n1, n2, n3, n4
+      if isInline(x) and isStorage(sizes) then rank, n1, n2, n3, n4 = base.shape(1, sizes) end
+      if not rank then return slow(x, sizes) end
+      return x._rank == rank and x._n1 == n1 and x._n2 == n2 and x._n3 == n3 and x._n4 == n4
+   end
+end)
+
 shortcut('Tensor', 'type', function(slow)
    return function(x, name)
       if isTensor(x) then

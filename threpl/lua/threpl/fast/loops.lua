@@ -51,9 +51,9 @@ loops.rowLength, loops.walk = rowLength, walk
 
 local scope = {
    math = math, rawequal = rawequal, rowLength = rowLength, walk = walk, round = loops.round,
-   new = allocation.new, resize = allocation.resize, sameShape = base.sameShape,
+   new = allocation.new, resize = allocation.resize, sameShape = base.sameShape, fits = base.fits,
    float = base.float, double = base.double, integer = base.integer,
-   raw = function(data, cell) return data[cell] end, -- only to copy a Long to a Long
+   raw = function(data, cell) return data[cell] end, -- only for integers
    log1p = function(x) return ffi.C.threpl_log1p(x) end,
    trunc = function(x) return ffi.C.threpl_trunc(x) end,
    nearest = function(x) return ffi.C.threpl_round(x) end,
@@ -67,6 +67,11 @@ end
 --- A formula for one type: only Float rounds its intermediate values.
 function loops.inType(formula, code)
    return code == types.FLOAT and formula or (formula:gsub('round%(', '('))
+end
+
+--- A formula that is 0 unless the element `v` is not finite, or is a Long whose sums a Lua number may not hold.
+function loops.risk(code)
+   return code >= types.FLOAT and 'v * 0' or code == types.LONG and 'math.floor(math.abs(v) / 2 ^ 40)' or '0'
 end
 
 local function each(names, template)
@@ -123,7 +128,9 @@ local ELEMENTWISE = [[
 
 --- The shortcut for a form whose parameters are a result and operands, or else only numbers.
 function loops.elementwise(formula, code, parameters)
-   if code < types.FLOAT then return nil end
+   -- Integers are computed in 64 bits, which wrap as C's do, and have no division and no functions.
+   local isInteger = code < types.FLOAT
+   if isInteger and formula:gsub('round%(', ''):gsub('%w%(', '/'):find('[/^]') then return nil end
    local names, tensors, numbers, resultCode = {}, {}, {}, code
    for i, parameter in ipairs(parameters) do
       names[i] = parameter.role == 'result' and 'res' or parameter.name
@@ -144,14 +151,17 @@ function loops.elementwise(formula, code, parameters)
       unequal = each(others, ' or @._count ~= count'),
       -- Resizing such a result would change the operand too.
       aliased = each(others, ' or rawequal(res, @)'),
-      roundings = each(isFloat and numbers or {}, '@ = round(@) '),
+      roundings = each(numbers, isFloat and '@ = round(@) '
+         or isInteger and 'if not fits(@, ' .. code .. ') then return nil end @ = 0LL + @ ' or ''),
       operands = each(tensors, ', @') .. each(numbers, ', @'),
       finish = isFloat and 'round' or '',
    }
    if not tensors[1] then
+      if isInteger then return nil end
       return loops.compile('return function($parameters) $roundings return $finish($formula) end', parts)
    end
-   return loops.compile(ELEMENTWISE, parts, loops.map(formula, tensors, numbers, base.reader(code)))
+   local reader = isInteger and '0LL + raw' or base.reader(code)
+   return loops.compile(ELEMENTWISE, parts, loops.map(formula, tensors, numbers, reader))
 end
 
 return loops

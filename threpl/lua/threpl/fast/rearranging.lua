@@ -9,6 +9,7 @@ local types = require 'threpl.types'
 local rearranging = {}
 
 local bySlot, within, copy, LIMIT = records.bySlot, base.within, base.builtIn.copy, loops.LIMIT
+local isTensor = require('threpl.call').handles.isTensor
 local narrow, subscript = base.builtIn.narrow, base.builtIn.subscript
 
 local function fitsStorage(x) return x._extent <= bySlot[x._slot].size end
@@ -59,19 +60,54 @@ function rearranging.reshape()
    end
 end
 
-function rearranging.cat()
-   return function(result, x, y, dim)
-      local rank = x._rank
-      if dim == -1 then dim = rank end
-      if result or rank > 2 or y._rank ~= rank or not within(dim, 1, rank) then return nil end
-      if base.axis(x, 3 - dim) ~= base.axis(y, 3 - dim) or not (fitsStorage(x) and fitsStorage(y)) then return nil end
-      local first, second = base.axis(x, dim), (base.axis(y, dim))
-      local n1, n2 = x._n1 + (dim == 1 and second or 0), x._n2 + (dim == 2 and second or 0)
-      result = allocation.new(x._code, rank, n1, n2, 1, 1)
-      if not result then return nil end
-      copy(narrow(result, dim, 1, first), x)
-      copy(narrow(result, dim, first + 1, second), y)
+function rearranging.cat_list(code)
+   return function(result, parts, dim)
+      local x, total = rawget(parts, 1), 0
+      if result or not isTensor(x) or x._rank > 2 then return nil end
+      if dim == -1 then dim = x._rank end
+      if not within(dim, 1, x._rank) then return nil end
+      for i = 1, #parts do
+         local y = rawget(parts, i)
+         if not (isTensor(y) and y._code == code and y._rank == x._rank and fitsStorage(y)) then return nil end
+         if base.axis(x, 3 - dim) ~= base.axis(y, 3 - dim) then return nil end
+         total = total + base.axis(y, dim)
+      end
+      result = allocation.new(code, x._rank, dim == 1 and total or x._n1, dim == 2 and total or x._n2, 1, 1)
+      local first = 1
+      for i = 1, result and #parts or 0 do
+         local length = base.axis(parts[i], dim)
+         copy(narrow(result, dim, first, length), parts[i])
+         first = first + length
+      end
       return result
+   end
+end
+
+function rearranging.cat(code)
+   local join = rearranging.cat_list(code)
+   return function(result, x, y, dim) return join(result, {x, y}, dim) end
+end
+
+function rearranging.chunk()
+   local split = rearranging.split()
+   return function(x, pieces, dim)
+      return within(dim or 1, 1, x._rank) and within(pieces, 1, 2 ^ 31)
+         and split(x, math.ceil(base.axis(x, dim or 1) / pieces), dim)
+   end
+end
+
+function rearranging.permute()
+   return function(x, ...)
+      local rank, a, b, c, d = base.shape(1, ...)
+      if rank ~= x._rank then return nil end
+      b, c, d = rank > 1 and b or 2, rank > 2 and c or 3, rank > 3 and d or 4
+      if 2 ^ a + 2 ^ b + 2 ^ c + 2 ^ d ~= 30 then return nil end -- only 1 to 4, once each, give this sum
+      if a == 1 and b == 2 and c == 3 then return x end
+      local n1, s1 = base.axis(x, a)
+      local n2, s2 = base.axis(x, b)
+      local n3, s3 = base.axis(x, c)
+      local n4, s4 = base.axis(x, d)
+      return base.view(x, rank, x._offset, n1, n2, n3, n4, s1, s2, s3, s4)
    end
 end
 
@@ -90,8 +126,7 @@ local PICK = [[
    end]]
 
 local function picker(code, row, column)
-   local read = code == types.LONG and 'raw' or base.reader(code)
-   return loops.compile(PICK, {row = row, column = column, read = read}, bySlot)
+   return loops.compile(PICK, {row = row, column = column, read = base.copier(code)}, bySlot)
 end
 
 local function isSmallMatrix(x) return x._rank >= 1 and x._rank <= 2 and x._code ~= types.HALF and fitsStorage(x) end

@@ -2,13 +2,13 @@
 --
 -- A routine is `make(code, parameters)`, which gives a function, or nil if it has none for that
 -- type. The function takes what the entry's Python function takes, with nil for a result that was
--- left out, and returns the result, or nil to leave the call to Python.
+-- left out, and returns the results, or nil to leave the call to Python.
 
 local loops = require 'threpl.fast.loops'
 
 local routines = {}
 
-local MODULES = {'copies', 'folds', 'algebra', 'rearranging', 'draws'}
+local MODULES = {'copies', 'folds', 'algebra', 'rearranging', 'draws', 'lanes', 'masks'}
 
 local function find(name)
    if name:sub(1, 1) == '=' then
@@ -25,11 +25,14 @@ function routines.bind(request)
    local make = find(request.routine)
    local run = make and make(request.code, request.parameters)
    if not run then return nil end
-   local arguments, sources = {}, {}
+   local arguments, sources, results = {}, {}, 0
    for i = 1, request.count do arguments[i] = 'a' .. i end
-   for i, parameter in ipairs(request.parameters) do sources[i] = parameter.source end
-   return loops.compile('local run = ... return function($arguments) return run($sources) end', {
-      arguments = table.concat(arguments, ', '), sources = table.concat(sources, ', '),
+   for i, parameter in ipairs(request.parameters) do
+      sources[i], results = parameter.source, results + (parameter.role == 'result' and 1 or 0)
+   end
+   local call = 'run(' .. table.concat(sources, ', ') .. ')'
+   return loops.compile('local run = ... return function($arguments) return $call end', {
+      arguments = table.concat(arguments, ', '), call = results > 1 and call or '(' .. call .. ')',
    }, run)
 end
 
