@@ -7,8 +7,9 @@ import struct
 import pytest
 from helpers import th
 
-SAMPLE = """{name = 'a\\nb', list = {1.5, true, -0.0}, x = torch.range(1, 6):view(2, 3):t(), ids = torch.LongTensor{7, 8},
-  bytes = torch.ByteStorage{10, 32}, none = torch.FloatTensor(), half = torch.HalfTensor{0.5}}"""
+SAMPLE = """{name = 'a\\nb', list = {1.5, true, -0.0}, x = torch.range(1, 6):view(2, 3):t(),
+  ids = torch.LongTensor{7, 8}, bytes = torch.ByteStorage{10, 32}, none = torch.FloatTensor(),
+  half = torch.HalfTensor{0.5}}"""
 
 
 def text(data):

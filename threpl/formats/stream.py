@@ -39,6 +39,7 @@ class Stream:
         self.binary = False
         self.auto_spacing = True
         self._buffer, self._at = b"", 0  # read ahead of the file's position
+        self._position = 0  # the file's position, counted here because a pipe cannot tell it
         self.set_layout("<", 8)
 
     def set_layout(self, byte_order: str, long_size: int) -> None:
@@ -48,10 +49,10 @@ class Stream:
         self._int, self._long = self._structs["Int"], byte_order + "%d" + letters["Long"]
 
     def tell(self) -> int:
-        return self.file.tell() - len(self._buffer) + self._at
+        return self._position - len(self._buffer) + self._at
 
     def seek(self, position: int, whence: int = 0) -> None:
-        self.file.seek(position, whence)
+        self._position = self.file.seek(position, whence)
         self._buffer, self._at = b"", 0
 
     def remaining(self) -> int | None:
@@ -70,6 +71,7 @@ class Stream:
 
     def _more(self) -> bool:
         data = self.file.read1(max(_READ_AHEAD, len(self._buffer) - self._at))
+        self._position += len(data)
         if data:
             self._buffer, self._at = self._buffer[self._at :] + data, 0
         return bool(data)
@@ -170,6 +172,7 @@ class Stream:
         self._at += done
         while done < len(target) and (got := self.file.readinto(target[done:])):
             done += got
+            self._position += got
         return done // out.itemsize
 
     def _read_text(self, out: Array, dtype: DType) -> int:
@@ -219,6 +222,7 @@ class Stream:
         if self._buffer:
             self.seek(self.tell())
         self.file.write(data)
+        self._position += len(data)
 
     def _text(self, dtype: DType, values: Sequence[Number]) -> bytes:
         pattern = b"%.17g" if dtype is DOUBLE else b"%.9g" if dtype.is_float else b"%d"

@@ -160,8 +160,4 @@ def detect(file: File) -> None:
 
 
 def progress(file: File) -> int | None:
-    """How far a failed read got, if another size of long might do better."""
-    stream = file.stream()
-    if not (stream.binary and file.objects.reader.has_read_longs) or stream.remaining() is None:
-        return None
-    return stream.tell()
+    return _objects(file).reader.progress()

@@ -17,6 +17,16 @@ NIL, NUMBER, STRING, TABLE, INSTANCE, BOOLEAN, OLDEST_FUNCTION, OLDER_FUNCTION, 
 MAX_DEPTH = 250_000
 
 
+def printable(text: str) -> str:
+    """Text from a file, with escapes in the place of whatever a terminal would obey or hide."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def shown(name: bytes) -> str:
+    """A name from a file, fit for a message."""
+    return printable(name[:200].decode(errors="backslashreplace"))
+
+
 class Custom(NamedTuple):
     """A pause: the caller must run this object's own `read` or `write` method, then resume."""
 

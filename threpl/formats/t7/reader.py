@@ -7,7 +7,7 @@ from collections.abc import Generator
 from types import GeneratorType
 from typing import Any, Protocol
 
-from threpl.core.dtypes import BY_NAME, DOUBLE, INT, LONG, DType
+from threpl.core.dtypes import BY_NAME, DOUBLE, DType
 from threpl.core.errors import TensorError, shape_text
 from threpl.core.storage import Storage
 from threpl.core.tensor import MAX_RANK, Tensor
@@ -28,6 +28,7 @@ _VERSION = re.compile(rb"V (\d+(?:\.\d+)?)")
 _SIGNATURES = {
     b"PK\x03\x04": "a zip archive, such as a PyTorch checkpoint or an .npz file",
     b"\x80\x02": "a Python pickle, such as a PyTorch checkpoint",
+    b"\x80\x04": "a Python pickle",
     b"\x93NUMPY": "a NumPy file",
     b"\x89HDF": "an HDF5 file",
     b"\x1f\x8b": "compressed with gzip: unpack it first",
@@ -46,8 +47,11 @@ class Builder(Protocol):
 
     def tensor(self, value: Tensor | Storage) -> Any: ...
 
-    def instance(self, name: bytes, version: float) -> tuple[Any, bool]:
-        """A blank instance, or None for an unknown class; and whether it reads its own payload."""
+    def instance(self, name: bytes, version: float) -> tuple[Any, t7.Job | bool]:
+        """A blank instance, or None for an unknown class; and who reads its payload.
+
+        That is the job given, or the caller during a pause if true. If false, it is a table of fields.
+        """
 
     def set_fields(self, instance: Any, fields: Any) -> bool:
         """False if `fields` is not a table."""
@@ -77,45 +81,50 @@ class Reader:
         self.stream = stream
         self.builder = builder
         self.referenced = True
-        self.has_read_longs = False
+        self._has_read_longs = False
         self._objects: dict[int, Any] = {}
 
     def read(self) -> Generator[t7.Custom, None, Any]:
         try:
-            return (yield from t7.run(self._whole(), self._fail))
+            return (yield from t7.run(self.value(), self.fail))
         except ShortRead:
             raise self._ended() from None
 
-    def _fail(self, problem: str) -> TensorError:
-        try:
-            position = f", at byte {self.stream.tell()}"
-        except OSError:  # a pipe
-            position = ""
-        return TensorError("{} (in {}{})", problem, self.stream.name, position)
+    def progress(self) -> int | None:
+        """How far a failed read got, if another size of long might do better."""
+        may_retry = self.stream.binary and self._has_read_longs and self.stream.remaining() is not None
+        return self.stream.tell() if may_retry else None
+
+    def fail(self, problem: str) -> TensorError:
+        return TensorError("{} (in {}, at byte {})", problem, self.stream.name, self.stream.tell())
 
     def _damaged(self, problem: str) -> TensorError:
-        return self._fail(f"read error: the data is damaged: {problem}")
+        return self.fail(f"read error: the data is damaged: {problem}")
 
     def _ended(self) -> TensorError:
         if not self.stream.binary and self.stream.peek(1):
             return self._damaged("expected a number")
-        return self._fail("read error: the data is truncated")
+        return self.fail("read error: the data is truncated")
 
-    def _length(self, dtype: DType, item_bytes: int) -> int:
+    def _checked(self, length: int, item_bytes: int) -> int:
         """A declared length, checked against what is left before anything is allocated for it."""
-        length = self.stream.read(dtype)
         if length < 0:
             raise self._damaged(f"a length of {length}")
         if not self.stream.holds(length * item_bytes):
             left = self.stream.remaining()
-            raise self._fail(f"read error: the data is truncated or damaged: {length} items cannot fit in {left} bytes")
+            raise self.fail(f"read error: the data is truncated or damaged: {length} items cannot fit in {left} bytes")
         return length
+
+    def count(self, item_bytes: int) -> int:
+        """A long that says how many items follow, each of at least that size."""
+        self._has_read_longs = True
+        return self._checked(self.stream.read_longs(1)[0], item_bytes)
 
     def _text(self) -> bytes:
         text = self.stream.read_text_at_hand()
         if text is not None:
             return text
-        length = self._length(INT, 1)
+        length = self._checked(self.stream.read_int(), 1)
         text = self.stream.read_bytes(length)
         if len(text) < length:
             raise self._ended()
@@ -123,14 +132,29 @@ class Reader:
             self.stream.skip_separator()
         return text
 
-    def _whole(self) -> t7.Job:
-        value = self._start()
-        return (yield value) if type(value) is GeneratorType else value
+    def value(self) -> t7.Job:
+        """The next object. Within a job, `yield from` this adds no level of nesting."""
+        value = self._start(self.stream.read_int())
+        return (yield from value) if type(value) is GeneratorType else value
 
-    def _start(self) -> Any:
-        """The next value if it is simple or already known, else the job that reads it."""
+    def values(self, count: int) -> t7.Job:
+        values, start, read_int = [], self._start, self.stream.read_int
+        for _ in range(count):
+            value = start(read_int())
+            values.append((yield value) if type(value) is GeneratorType else value)
+        return values
+
+    def pairs(self, count: int) -> t7.Job:
+        """Keys and values, alternating."""
+        items = yield from self.values(2 * count)
+        for key in items[0::2]:
+            if type(key) is float and key != key:
+                raise self._damaged("a table key is NaN")
+        return items
+
+    def _start(self, tag: int) -> Any:
+        """The value after a tag if it is simple or already known, else the job that reads it."""
         read_int = self.stream.read_int
-        tag = read_int()
         if tag == t7.NUMBER:
             return self.stream.read(DOUBLE)
         if tag == t7.STRING:
@@ -160,20 +184,14 @@ class Reader:
         return value
 
     def _table(self, number: int) -> t7.Job:
-        count = self._length(INT, 4)
+        count = self._checked(self.stream.read_int(), 4)
         table = self._remember(number, self.builder.table())
-        items = []
-        for _ in range(2 * count):
-            value = self._start()
-            items.append((yield value) if type(value) is GeneratorType else value)
-        if [key for key in items[0::2] if type(key) is float and key != key]:
-            raise self._damaged("a table key is NaN")
-        self.builder.fill(table, items)
+        self.builder.fill(table, (yield from self.pairs(count)))
         return table
 
     def _function(self, number: int | None, tag: int) -> t7.Job:
         function = self._remember(number, self.builder.function(self._text()))
-        upvalues = yield self._whole()  # even of unusable code, since later ids may point into them
+        upvalues = yield self.value()  # even of unusable code, since later ids may point into them
         self.builder.set_upvalues(function, upvalues, tag == t7.FUNCTION)
         return function
 
@@ -194,21 +212,33 @@ class Reader:
         )
 
     def _object(self, number: int, name: bytes, version: float) -> t7.Job:
-        instance, reads_itself = self.builder.instance(name, version)
-        shown = name[:200].decode(errors="replace")
+        instance, payload = self.builder.instance(name, version)
         if instance is None:
-            raise self._fail(f"unknown Torch class <{shown}>: require the package or file that defines it first")
+            raise self.fail(
+                f"unknown Torch class <{t7.shown(name)}>: require the package or file that defines it first"
+            )
         self._remember(number, instance)
-        if reads_itself:
+        if isinstance(payload, GeneratorType):
+            yield from payload
+        elif payload:
             yield t7.Custom(instance, version)
-        elif not self.builder.set_fields(instance, (yield self._whole())):
-            raise self._damaged(f"the fields of a {shown} are not a table")
+        elif not self.builder.set_fields(instance, (yield from self.fields(name))):
+            raise self.not_fields(name)
         return instance
 
+    def not_fields(self, name: bytes) -> TensorError:
+        problem = f"the class <{t7.shown(name)}> has its own format, or the data is damaged: expected a table of fields"
+        return self.fail(f"read error: {problem}")
+
+    def fields(self, name: bytes) -> t7.Job:
+        """The table of an instance's fields, which is one level of nesting with the instance."""
+        if self.stream.read_int() != t7.TABLE:
+            raise self.not_fields(name)
+        value = self._start(t7.TABLE)
+        return (yield from value) if type(value) is GeneratorType else value
+
     def storage(self, dtype: DType) -> Storage:
-        self.has_read_longs = True
-        count = self._length(LONG, self.stream.least_bytes(dtype, 1))
-        return Storage(self.stream.read_array(dtype, count))
+        return Storage(self.stream.read_array(dtype, self.count(self.stream.least_bytes(dtype, 1))))
 
     def _storage_of_tensor(self, dtype: DType) -> Storage | None:
         tag = self.stream.read_int()
@@ -226,7 +256,7 @@ class Reader:
         return storage
 
     def tensor(self, dtype: DType) -> Tensor:
-        self.has_read_longs = True
+        self._has_read_longs = True
         rank = self.stream.read_int()
         if not 0 <= rank <= MAX_RANK:
             raise self._damaged(f"a tensor of {rank} dimensions")

@@ -14,6 +14,7 @@ from threpl.formats import t7
 from threpl.formats.stream import Stream
 
 _PIECES_HELD = 4096
+_PATH_SHOWN = 50
 _SMALL = 256  # elements that are worth copying to save a write
 
 
@@ -25,6 +26,7 @@ class Node(NamedTuple):
     content: Any  # a Tensor, a Storage, or the source's own value
     name: bytes = b""  # an instance's class, or what kind of thing is unwritable
     version: float = 1
+    header: tuple[Any, ...] = ()  # the objects that an instance writes before its fields
 
 
 class Source(Protocol):
@@ -44,12 +46,12 @@ class Source(Protocol):
 
 def path_text(path: Iterable[Any]) -> str:
     """Such as `<?>.model.3`, from the keys that lead to an object."""
-    keys = list(path)[-50:]
+    keys = list(path)[-_PATH_SHOWN:]
     for i in reversed(range(len(keys))):
         if type(keys[i]) is tuple:  # a function's upvalues: the number of one follows, then "value"
             keys[i : i + 3] = [keys[i][int(number) - 1] for number in keys[i + 1 : i + 2] if number <= len(keys[i])]
     return ".".join(
-        key.decode(errors="replace") if isinstance(key, bytes) else f"{key:g}" if type(key) in (int, float) else "<?>"
+        t7.shown(key) if isinstance(key, bytes) else f"{key:.14g}" if type(key) in (int, float) else "<?>"
         for key in keys
     )
 
@@ -75,6 +77,10 @@ class Writer:
         finally:
             del self._path[depth:]
             self._pieces.clear()
+
+    def location(self, *keys: Any) -> str:
+        """The path of the object that is being written, or of what is under these keys in it."""
+        return path_text([*self._path[-_PATH_SHOWN:], *keys])
 
     def flush(self) -> None:
         self.stream.write_bytes(b"".join(self._pieces))
@@ -125,7 +131,7 @@ class Writer:
     def _start(self, node: Node, source: Source) -> t7.Job | None:
         """Writes what it can, and gives the job that writes the rest."""
         if node.tag is None:
-            raise TensorError("Unwritable object <{}> at {}", node.name.decode(), path_text(self._path))
+            raise TensorError("Unwritable object <{}> at {}", t7.shown(node.name), self.location())
         if type(node.content) is Storage:
             self._storage_object(node.content)
         elif not self._is_new(node.tag, node.identity):
@@ -144,9 +150,14 @@ class Writer:
             fields = source.fields(node.content, self._path)
             if fields is None:
                 return self._custom(node)
-            self._is_new(t7.TABLE, None)
-            return self._table(fields, source)
+            return self._fields(node, fields, source)
         return None
+
+    def _fields(self, node: Node, fields: list[Any], source: Source) -> t7.Job:
+        for value in node.header:
+            yield self._each([None, value], source, keys=False)
+        self._is_new(t7.TABLE, None)
+        yield from self._table(fields, source)
 
     def _table(self, items: list[Any], source: Source) -> t7.Job:
         self._int(len(items) // 2)

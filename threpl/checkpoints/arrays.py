@@ -1,0 +1,43 @@
+"""What the readers and writers of `.npy`, `.npz` and `.safetensors` files share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from threpl.core.dtypes import Array, Sizes
+from threpl.formats.t7.values import FormatError
+
+_CHUNK = 1 << 22
+
+
+class Stored(NamedTuple):
+    """An array in a file, whose elements have not been read. Either `read` or `problem` is given."""
+
+    name: str
+    type_name: str
+    sizes: Sizes
+    read: Callable[[], Array] | None = None
+    problem: str = ""
+
+
+def read_elements(file: Any, dtype: np.dtype[Any], sizes: Sizes) -> Array:
+    """In pieces, because a member of a zip archive makes a copy of whatever is asked of it."""
+    array = np.empty(prod(sizes), dtype)
+    target, done = array.view(np.uint8).data, 0
+    while done < len(target):
+        if not (got := file.readinto(target[done : done + _CHUNK])):
+            raise FormatError("the data is truncated")
+        done += got
+    return array.reshape(sizes)
+
+
+def write_elements(file: Any, array: Array) -> None:
+    """Little-endian and row by row, whatever the strides, without a copy of the whole."""
+    flags: Any = ["external_loop", "buffered", "zerosize_ok"]
+    little = array.dtype.newbyteorder("<")
+    for chunk in np.nditer(array, flags, op_dtypes=[little], order="C", buffersize=_CHUNK // array.itemsize):
+        file.write(np.asarray(chunk).tobytes())

@@ -1,0 +1,105 @@
+"""The two commands. Each prints, and gives the exit status."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TextIO
+
+from threpl.checkpoints import outline, sources, targets, weights
+from threpl.checkpoints.wording import counted, short
+from threpl.extras import MissingExtra
+
+
+def _print(lines: Iterable[str], file: TextIO) -> None:
+    encoding = file.encoding or "utf-8"
+    for line in lines:
+        file.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+    file.flush()
+
+
+def _complain(message: str) -> None:
+    _print([f"threpl: {short(message, 2000)}"], sys.stderr)
+
+
+def _attempt(action: Callable[[], Iterable[str]], what: str) -> int:
+    """Prints what the action gives, or why it failed."""
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            _print(action(), sys.stdout)
+    except OSError as error:
+        _complain(f"cannot {what}: {error.strerror or error}")
+    except MemoryError:
+        _complain(f"cannot {what}: not enough memory")
+    except (ValueError, MissingExtra) as error:
+        _complain(f"cannot {what}: {error}")
+    else:
+        for warning in caught:
+            _complain(str(warning.message))
+        return 0
+    return 1
+
+
+def _outline(path: str) -> list[str]:
+    with sources.opened(path, skim=True) as contents:
+        lines = outline.of_objects(contents.root) if contents.arrays is None else outline.of_arrays(contents.arrays)
+        return [outline.heading(path, contents.kind, contents.size), *lines]
+
+
+def inspect(paths: Sequence[str]) -> int:
+    status = 0
+    for i, path in enumerate(paths):
+        if i:
+            print()
+        status |= _attempt(partial(_outline, path), f"inspect {path}")
+    return status
+
+
+def _weights(contents: sources.Contents) -> weights.Weights:
+    if contents.arrays is None:
+        return weights.collect(contents.root)
+    found = weights.Weights()
+    for stored in contents.arrays:
+        if stored.read is None:
+            found.left[stored.problem].append(stored.name)
+            continue
+        found.arrays.append((stored.name, array := stored.read()))
+        if array.dtype.name != stored.type_name:
+            found.changed[f"{stored.type_name} stored as {array.dtype.name}"].append(stored.name)
+    return found
+
+
+@contextlib.contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    """A failed read or write does not say which file it was."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, f"{path}: {error.strerror}") from None
+
+
+def _convert(source: str, target: str, suffix: str) -> list[str]:
+    with _blaming(source), sources.opened(source, skim=False) as contents:
+        found = None if contents.arrays is None and suffix == ".t7" else _weights(contents)
+    with _blaming(target):
+        if found is None:
+            targets.write_objects(target, contents.root, contents.size)
+            summary, report = "binary .t7", []
+        else:
+            arrays = targets.write_weights(target, found, suffix)
+            elements = counted(sum(array.size for array in arrays), "element")
+            summary, report = f"{elements} in {counted(len(arrays), 'tensor')}", found.report()
+        return [f"Wrote {outline.heading(target, summary, os.path.getsize(target))}", *report]
+
+
+def convert(source: str, target: str) -> int:
+    suffix = os.path.splitext(target)[1].lower()
+    if suffix not in targets.FORMATS:
+        _complain(f"cannot tell which format {target} should have: end its name with {', '.join(targets.FORMATS)}")
+        return 2
+    return _attempt(partial(_convert, source, target, suffix), f"convert {source}")
