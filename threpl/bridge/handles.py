@@ -54,6 +54,7 @@ class NumberedHandles(Handles):
         self.storages = {}
         self._last = 0
         self._watcher = self._charge
+        self.on_release: Callable[[], object] = lambda: None
 
     def _number(self, storage: Storage) -> int:
         if self._watcher not in storage.watchers and not storage.fixed:
@@ -73,6 +74,7 @@ class NumberedHandles(Handles):
         return number
 
     def release(self, *numbers: int) -> None:
+        self.on_release()
         for number in numbers:
             if self.tensors.pop(number, None) is None:
                 del self.storages[number]

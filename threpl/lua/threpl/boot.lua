@@ -59,6 +59,7 @@ if not jit then require 'threpl.lua51' end
 require 'threpl.output'
 require 'threpl.loader'
 require 'torch'
+if not jit then require 'threpl.direct' end
 require 'trepl.environment'
 
 local function answer(ok, ...)

@@ -51,11 +51,11 @@ local function finish(first, second, third, tag, payload, ...)
    if tag == nil then return first end
    if tag == NOTHING then return end
    if tag == FAILED then error(payload) end
-   local value
+   local value = payload
    if tag > 0 then
       value = tag == 1 and first or tag == 2 and second or third
       if payload then handles.rebind(value, payload) end
-   else
+   elseif tag ~= VALUE then
       value = receive(tag, payload)
    end
    if ... == nil then return value end
@@ -71,9 +71,10 @@ end
 
 -- One caller for each number of arguments: loops over varargs would not compile.
 local CALLER = [[
-   local kindOf, tokenOf, prepare, finish, memory = ...
+   local kindOf, tokenOf, prepare, finish, memory, peers, kinds, classOf, rawtype = ...
    return function(target, tree ARGUMENTS)
-      local node = tree PATH
+      local node, kind = tree
+      STEPS
       if not node.plan then prepare(node, target(tree KINDS)) end
       local shortcut = node.shortcut
       if shortcut then
@@ -83,6 +84,15 @@ local CALLER = [[
       if memory.due then memory.collect() end
       return finish(a1, a2, a3, node.plan(TOKENS))
    end]]
+
+-- Without a compiler to inline them, calls to `kindOf` and `tokenOf` would cost as much as the crossing.
+local STEP = jit and 'node = node[kindOf(a#)] ' or [[
+   local t# = peers[a#]
+   kind = t# and kinds[classOf(a#)] or rawtype(a#)
+   if not t# then t# = a# end
+   if a# == 0 or kind == 'string' then kind = kindOf(a#) end
+   node = node[kind] ]]
+local TOKEN = jit and ', tokenOf(a#)' or ', t#'
 
 local function prepare(node, plan, shortcut)
    node.plan, node.shortcut = plan, jit and shortcut and require('threpl.fast.routines').bind(shortcut) or false
@@ -97,9 +107,10 @@ local callers = setmetatable({}, {__index = function(callers, count)
    end
    local source = CALLER:gsub('%u%u+', {
       ARGUMENTS = each(', a#', math.max(count, 3)), VALUES = each(', a#'):sub(3),
-      PATH = each('[kindOf(a#)]'), KINDS = each(', kindOf(a#)'), TOKENS = each(', tokenOf(a#)'):sub(3),
+      STEPS = each(STEP), KINDS = each(', kindOf(a#)'), TOKENS = each(TOKEN):sub(3),
    })
-   callers[count] = loadstring(source, '=[threpl]/threpl/caller')(kindOf, tokenOf, prepare, finish, memory)
+   local chunk = loadstring(source, '=[threpl]/threpl/caller')
+   callers[count] = chunk(kindOf, tokenOf, prepare, finish, memory, peers, kinds, classOf, rawtype)
    return callers[count]
 end})
 
