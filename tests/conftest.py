@@ -9,6 +9,7 @@ def lua(tmp_path, monkeypatch):
     """A fresh session, working in an empty folder."""
     monkeypatch.chdir(tmp_path)
     session = Lua()
+    session.run("torch.manualSeed(1)")
     yield session
     session.session.close()
 

@@ -44,7 +44,8 @@ class Syntax:
             if problem is None:
                 return Verdict(kind)
             problems.append(problem)
-        unfinished = [problem for problem in problems if problem.endswith("'<eof>'")]
+        # Lua 5.1 names the token after a stray `break`, but no further text could mend that.
+        unfinished = [problem for problem in problems if problem.endswith("'<eof>'") and "no loop" not in problem]
         return Verdict(UNFINISHED if unfinished else WRONG, (unfinished or problems)[-1].split(": ", 1)[-1], len(code))
 
     def locate(self, code: str) -> Verdict:
