@@ -5,7 +5,8 @@ exclude_files = {'.venv', 'build'}
 
 local TH_GLOBALS = {
    'torch', 'nn', 'nngraph', 'graph', 'optim', 'image', 'paths', 'sys', 'xlua', 'include', 'import', 'who',
-   'xprint', 'xerror', 'xrequire', 'setprintlevel', 'layout', string = {fields = {'split'}}, table = {fields = {'unpack'}},
+   'xprint', 'xerror', 'xrequire', 'setprintlevel', 'layout', 'gnuplot', 'itorch',
+   string = {fields = {'split'}}, table = {fields = {'unpack'}},
 }
 files['examples'] = {read_globals = TH_GLOBALS}
 files['scripts'] = {read_globals = TH_GLOBALS}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 USAGE = """\
 Usage: threpl [options] [script.lua [arguments]]
        threpl [options] tutorial.md | notebook.ipynb
-       threpl --check FILE...
+       threpl --check FILE... | --inspect FILE... | --convert IN OUT | --install-kernel
 
 With no script, opens the prompt, or runs what is piped in.
 
@@ -28,7 +28,11 @@ Options:
   -i, --interactive  open the prompt after the script or statement
   -g, --globals      warn when a global is created, or an undefined one is read
   -gg, --gglobals    make that an error
+  --cpu-as-gpu       run GPU-only scripts on the CPU (or set THREPL_CPU_AS_GPU=1)
   --check FILE...    replay transcripts, and show where the output differs
+  --inspect FILE...  print the tree of a checkpoint, running nothing in it
+  --convert IN OUT   convert between .t7 and .npy, .npz or .safetensors, running nothing
+  --install-kernel   register the Jupyter kernel, under the name itorch
   --vi               use vi keys at the prompt (or set THREPL_VI=1)
   --no-suggest       do not suggest from the history (or set THREPL_SUGGEST=0)
   --version          print the version
@@ -39,6 +43,14 @@ _SWITCHES = {
     **{"-i": "interactive", "--interactive": "interactive", "-h": "help", "--help": "help"},
     **{"-g": "globals", "--globals": "globals", "-gg": "strict", "--gglobals": "strict"},
     **{"--version": "version", "--check": "check", "--vi": "vi", "--no-suggest": "no-suggest"},
+    **{f"--{name}": name for name in ("cpu-as-gpu", "inspect", "convert", "install-kernel")},
+}
+# The switches that replace running Lua, with the fewest and the most files that each takes.
+_TOOLS = {
+    "check": (1, sys.maxsize, "at least one file"),
+    "inspect": (1, sys.maxsize, "at least one file"),
+    "convert": (2, 2, "two files, IN and OUT"),
+    "install-kernel": (0, 0, "no file"),
 }
 
 
@@ -66,8 +78,14 @@ class Options:
                 raise UsageError(f"{flag} needs an argument")
             else:
                 (self.statements if flag[1] == "e" else self.libraries).append(flag[2:] or self.rest.pop(0))
-        if "check" in self.switches and not self.rest:
-            raise UsageError("--check needs at least one file")
+        tools = sorted(self.switches & _TOOLS.keys())
+        if len(tools) > 1:
+            raise UsageError(f"--{tools[0]} and --{tools[1]} cannot be combined")
+        self.tool = tools[0] if tools else None
+        if self.tool and not self.switches & {"help", "version"}:
+            fewest, most, wanted = _TOOLS[self.tool]
+            if not fewest <= len(self.rest) <= most:
+                raise UsageError(f"--{self.tool} needs {wanted}")
 
 
 def _is_capable_terminal() -> bool:
@@ -197,6 +215,26 @@ def _start(options: Options) -> int:
     return status
 
 
+def _run_without_lua(tool: str, paths: Sequence[str]) -> int:
+    if tool == "install-kernel":
+        from threpl.notebook.install import install_kernel
+
+        return install_kernel()
+    from threpl.checkpoints import commands
+
+    return commands.inspect(paths) if tool == "inspect" else commands.convert(*paths)
+
+
+def _run_with_lua(options: Options) -> int:
+    _import_core()
+    from threpl.bridge.runtime import NoRuntime
+
+    try:
+        return _check(options.rest) if options.tool else _start(options)
+    except NoRuntime as error:
+        return _complain(f"threpl: {error}")
+
+
 def _import_core() -> None:
     """Modules live for good, so Python's collector need not look at them, now or later."""
     gc.disable()
@@ -217,15 +255,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.switches & {"help", "version"}:
         sys.stdout.write(USAGE if "help" in options.switches else f"threpl {__version__}\n")
         return 0
+    if "cpu-as-gpu" in options.switches:
+        os.environ["THREPL_CPU_AS_GPU"] = "1"  # where sessions, and the programs that they start, look for it
     try:
-        _import_core()
-    except KeyboardInterrupt:
-        return 130
-    from threpl.bridge.runtime import NoRuntime
-
-    try:
-        return _check(options.rest) if "check" in options.switches else _start(options)
-    except NoRuntime as error:
-        return _complain(f"threpl: {error}")
+        if options.tool and options.tool != "check":
+            return _run_without_lua(options.tool, options.rest)
+        return _run_with_lua(options)
     except KeyboardInterrupt:
         return 130

@@ -80,7 +80,7 @@ function errors.describe(captured)
    local meta = getmetatable(value)
    if type(value) == 'string' or type(value) == 'number' or type(meta) == 'table' and meta.__tostring then
       local ok, text = pcall(tostring, value)
-      if ok and type(text) == 'string' then return text, captured.traceback end
+      if ok and type(text) == 'string' then return text .. require('trepl.missing').hint(text), captured.traceback end
    end
    return '(error object is a ' .. type(value) .. ' value)', captured.traceback
 end
