@@ -12,6 +12,8 @@ from threpl.core.errors import TensorError
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor, row_major
 
+READ_ONLY = "it is read-only"
+
 
 def dtype_of(array: Array) -> DType:
     dtype = BY_NUMPY.get(array.dtype if array.dtype.isnative else array.dtype.newbyteorder())
@@ -30,7 +32,20 @@ def obstacle(array: Array) -> str:
         return "it has a negative stride"
     if not array.flags.aligned or any(stride % array.itemsize for stride in steps):
         return "its elements are not aligned"
-    return "" if array.flags.writeable else "it is read-only"
+    return "" if array.flags.writeable else READ_ONLY
+
+
+def _borrowing(cells: Array, dtype: DType) -> Storage:
+    storage = Storage(cells.view(dtype.numpy))
+    storage.shared = True
+    return storage
+
+
+def reinterpret(storage: Storage, dtype: DType) -> Storage:
+    """A storage on the same bytes, read as another type."""
+    storage.shared = True
+    raw = storage.data.view(np.uint8)
+    return _borrowing(raw[: len(raw) - len(raw) % dtype.itemsize], dtype)
 
 
 def from_array(array: Array) -> Tensor:
@@ -52,9 +67,7 @@ def from_array(array: Array) -> Tensor:
     else:
         extent = 1 + sum((size - 1) * stride for size, stride in zip(array.shape, strides))
         cells = np.lib.stride_tricks.as_strided(array, (extent,), (width,))
-    storage = Storage(cells.view(dtype.numpy))
-    storage.shared = True
-    return Tensor(storage, 0, array.shape, strides)
+    return Tensor(_borrowing(cells, dtype), 0, array.shape, strides)
 
 
 def to_array(x: Tensor) -> Array:

@@ -45,6 +45,10 @@ class Storage:
     def __len__(self) -> int:
         return len(self.data)
 
+    def __reduce__(self) -> tuple[type[Storage], tuple[Array]]:
+        """A pickle or a deep copy takes only the elements. Users' pickles name this class, so it cannot move."""
+        return Storage, (self.data,)
+
     def resize(self, count: int) -> None:
         """Keep the first `count` elements; any new ones are zero.
 

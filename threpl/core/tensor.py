@@ -52,7 +52,10 @@ class Tensor:
     @classmethod
     def adopt(cls, array: Array) -> Tensor:
         """A row-major tensor on an array that nothing else uses. Other layouts are copied."""
-        return cls(Storage(array.ravel()), 0, array.shape, row_major(array.shape))
+        x = cls(Storage(array.ravel()), 0, array.shape, row_major(array.shape))
+        if type(array) is np.ndarray and array.flags.c_contiguous:
+            x._array, x._seen = array, x.storage.data
+        return x
 
     @property
     def array(self) -> Array:
@@ -157,6 +160,13 @@ class Tensor:
         if dim is not None:
             check_dim(dim, self.sizes)
         return self._pick([d for d, size in enumerate(self.sizes) if size != 1 or dim not in (None, d)])
+
+    def unsqueeze(self, dim: int) -> Tensor:
+        """Insert an axis of size 1, with the stride that it would have in a contiguous tensor."""
+        sizes, strides = self.sizes, self.strides
+        stride = sizes[dim] * strides[dim] if dim < len(sizes) else 1
+        sizes, strides = (*sizes[:dim], 1, *sizes[dim:]), (*strides[:dim], stride, *strides[dim:])
+        return Tensor(self.storage, self.offset, sizes, strides)
 
     def unfold(self, dim: int, size: int, step: int) -> Tensor:
         """Every window of `size` along `dim`, `step` apart. The window becomes the last axis."""
