@@ -99,12 +99,3 @@ def test_every_printable_character_has_its_own_glyph(image):
            assert(cell:sum() > 0 and not seen[pixels], code)
            seen[pixels] = true
         end""")
-
-
-def test_display_saves_pictures_and_says_where_once(image, tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    image.run("window = image.display(rgb) image.display{image = x, win = window, zoom = 2} image.display{rgb, rgb}")
-    (folder,) = tmp_path.iterdir()
-    assert image.stderr.count("\n") == 1 and str(folder) in image.stderr
-    assert len(list(folder.iterdir())) == 2
-    assert image.show("image.getSize(window.path)") == "3[1 4 6]"

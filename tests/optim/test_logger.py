@@ -17,8 +17,3 @@ def test_folders_are_made_without_a_shell(lua):
     lua.run("require 'optim' optim.Logger('$(echo x) `y`/deep/a.log')")
     assert Path("$(echo x) `y`/deep/a.log").is_file()
     assert "cannot write" in lua.error("optim.Logger('$(echo x) `y`/deep')")
-
-
-def test_plot_says_once_where_the_log_is(lua):
-    assert lua.run("require 'optim' log = optim.Logger('a.log') for i = 1, 3 do log:add{i} log:plot() end") == ""
-    assert lua.stderr == "optim.Logger: plotting is not available; the log is in a.log\n"

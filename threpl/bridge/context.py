@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 from weakref import WeakSet
 
 from threpl.bridge.interrupts import Interrupts
 from threpl.bridge.values import Values
 from threpl.core.generator import Generator
+
+if TYPE_CHECKING:
+    from threpl.pictures.gallery import Gallery
+
+Sink = Callable[[bytes], object]
 
 
 class Flushable(Protocol):
@@ -23,6 +28,8 @@ class Context:
         self.open_prompt: Callable[[], None] | None = None
         self.open_files: WeakSet[Flushable] = WeakSet()  # flushed before the process exits
         self.at_exit: list[Callable[[], None]] = []
+        self.sinks: tuple[Sink | None, Sink | None] = None, None  # where output and errors are diverted to
+        self.gallery: Gallery | None = None  # made for the first picture
 
     def finish(self) -> None:
         """What C does for Torch7 on its way out."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from threpl.bridge import source
 from threpl.bridge.values import decode
-from threpl.shell import transcripts
+from threpl.shell import cells, transcripts
 from threpl.shell.evaluator import Evaluator, Leave
 from threpl.shell.transcripts import FENCE, LUA_LANGUAGES, PROMPT, TIMING, Statement
 
@@ -29,6 +29,10 @@ class Block(NamedTuple):
     text: str
     output: list[str] | None = None  # what a notebook recorded
     certain: bool = True  # False if nothing says that it is Lua
+
+    @property
+    def is_cell(self) -> bool:
+        return self.name.startswith("[")
 
 
 def _fenced(path: str, lines: list[str]) -> Iterator[Block]:
@@ -54,11 +58,11 @@ def _indented(path: str, text: str) -> Iterator[Block]:
 def _cells(path: str, text: str) -> Iterator[Block]:
     try:
         notebook = json.loads(text)
-        cells = notebook["cells"] if "cells" in notebook else [c for w in notebook["worksheets"] for c in w["cells"]]
+        found = notebook["cells"] if "cells" in notebook else [c for w in notebook["worksheets"] for c in w["cells"]]
         metadata = notebook.get("metadata", {})
         language = metadata.get("language_info", {}).get("name") or metadata.get("kernelspec", {}).get("language")
         blocks = []
-        for number, cell in enumerate(cells, 1):
+        for number, cell in enumerate(found, 1):
             if cell["cell_type"] == "code":
                 shown = [
                     part.get("text") or part.get("data", {}).get("text/plain", "") for part in cell.get("outputs", [])
@@ -95,35 +99,37 @@ def blocks(path: str) -> list[Block]:
 def _statements(evaluator: Evaluator, block: Block) -> list[tuple[Statement, bool]]:
     """Each statement with its line in the file, and whether to echo it."""
     syntax = evaluator.syntax
-    lines = block.text.split("\n")
-    if block.name.startswith("["):
-        lines = [re.sub(r"^(?=[$?])", "th> ", line) for line in lines]  # iTorch's commands
-    statements, is_transcript = transcripts.split(syntax, "\n".join(lines))
-    if not (block.certain or syntax.compiles(block.text) or (is_transcript and any(map(PROMPT.match, lines)))):
-        return []  # an unlabelled block of shell commands or of output
+    if block.is_cell:
+        statements = cells.statements(evaluator, block.text)
+    else:
+        statements, is_transcript = transcripts.split(syntax, block.text)
+        has_prompts = is_transcript and any(map(PROMPT.match, block.text.split("\n")))
+        if not (block.certain or syntax.compiles(block.text) or has_prompts):
+            return []  # an unlabelled block of shell commands or of output
     for statement in statements:
         statement.line += block.line - 1
-    # Echoing every call would repeat a network after each `net:add(...)`.
     return [
-        (
-            s,
-            s.prompted
-            or _shown(s) != []
-            or (s is statements[-1] and block.name.startswith("["))
-            or not syntax.compiles(s.code),
-        )
-        for s in statements
+        (s, _shown(s) != [] or cells.is_echoed(evaluator, s, block.is_cell and s is statements[-1])) for s in statements
     ]
+
+
+def _opened(evaluator: Evaluator, path: str) -> list[Block]:
+    """The blocks, with the session ready for them."""
+    found = blocks(path)
+    if any(block.is_cell for block in found):
+        cells.prepare(evaluator)
+    return found
 
 
 def run(evaluator: Evaluator, path: str) -> bool:
     """Run a document's Lua, stopping at the first error that the document does not itself show."""
     ran = False
-    for block in blocks(path):
+    for block in _opened(evaluator, path):
         for statement, echo in _statements(evaluator, block):
             ran = True
             if not evaluator.execute(statement, block.name, echo) and not _shows_error(statement):
                 return False
+        evaluator.draw_pictures()
     if not ran:
         raise Unreadable(f"{path} has no Lua code in it")
     return True
@@ -160,7 +166,7 @@ def check(evaluator: Evaluator, path: str) -> tuple[int, list[str]]:
     evaluator.session.set_output(printed.append, printed.append)
     count, differences = 0, []
     try:
-        for block in blocks(path):
+        for block in _opened(evaluator, path):
             whole_block: list[str] = []
             for statement, echo in _statements(evaluator, block):
                 printed.clear()

@@ -88,7 +88,14 @@ class Evaluator:
             ok &= self.execute(statement, name)
             if self.interrupted or not (ok or is_transcript):
                 break
+        self.draw_pictures()
         return ok
+
+    def draw_pictures(self) -> None:
+        """At the end of an input, a plot is as complete as it will get."""
+        if gallery := self.session.context.gallery:
+            gallery.settle()
+            self.session.flush()
 
     def check_syntax(self, statements: Iterable[Statement], name: str) -> bool:
         for statement in statements:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -110,7 +108,3 @@ def save(path: str, planes: Array, kind: str) -> None:
     data = _encoded(planes, kind, 75)
     with replacing(path) as file:
         file.write(data)
-
-
-def temporary_folder() -> str:
-    return tempfile.mkdtemp(prefix="threpl-") + os.sep

@@ -3,7 +3,6 @@
 local torch = require 'torch'
 local image = require 'image'
 local arguments = require 'image.arguments'
-local codecs = require('threpl.call').service('image_files')
 
 --- image.minmax{tensor, [min], [max], [symm], [saturate], [inplace], [tensorOut]} maps a range of values to 0..1.
 function image.minmax(args)
@@ -92,24 +91,17 @@ local DISPLAY_ARGUMENTS = {
    'image', 'zoom', 'min', 'max', 'legend', 'win', 'x', 'y', 'scaleeach', 'gui', 'offscreen', 'padding', 'symmetric',
    'nrow', 'saturate',
 }
-local folder, windows = nil, 0
 
-local function newWindow()
-   if not folder then
-      folder = codecs.temporary_folder()
-      io.stderr:write('image.display: there are no windows; pictures are saved in ', folder, '\n')
-   end
-   windows = windows + 1
-   return {path = ('%sdisplay-%d.png'):format(folder, windows)}
-end
-
---- Saves what `toDisplayTensor` gives as a temporary PNG. Pass the result as `win` to overwrite that file.
+--- image.display(image, [zoom], [min], [max], [legend], [win]): Shows what toDisplayTensor makes of one or more images.
+--- By name, it takes that function's options too. Pass the result as `win` to replace the picture.
 function image.display(...)
    local given = arguments.named(DISPLAY_ARGUMENTS, ...)
-   local picture = arrange(given.image, given)
-   local zoom, height, width = arguments.number('display', given.zoom or 1, 'zoom'), arguments.image('display', picture)
-   if zoom ~= 1 then picture = image.scale(picture, width * zoom, height * zoom, 'simple') end
-   local window = type(given.win) == 'table' and given.win.path and given.win or newWindow()
-   image.savePNG(window.path, picture)
-   return window
+   local picture, zoom = arrange(given.image, given), arguments.number('display', given.zoom or 1, 'zoom')
+   if zoom <= 0 then error('image.display: zoom should be above 0, got ' .. zoom) end
+   local pictures = require 'threpl.pictures'
+   local handle = given.win or pictures.newHandle()
+   if not given.offscreen then
+      pictures.service.show_image(pictures.window(handle), picture, tostring(given.legend or ''), zoom)
+   end
+   return handle
 end

@@ -136,7 +136,16 @@ function ConfusionMatrix:__tostring__()
    return table.concat(lines, '\n')
 end
 
---- Not available: print the matrix, or pass its `mat` to `image.display`.
-function ConfusionMatrix:render()
-   error('optim.ConfusionMatrix: render is not available; print the matrix, or pass its mat to image.display')
+--- Draws the matrix as a 3xHxW image, best class first; or commonest first, if `sortmode` is 'occurrence'.
+--- `block` is the side of a cell in pixels. If `display` is true, the image is also shown.
+function ConfusionMatrix:render(sortmode, display, block, legendwidth)
+   self:updateValids()
+   sortmode = sortmode or 'score'
+   local picture = require('optim.matrixpicture')(self, sortmode, block or 25, legendwidth or 200)
+   if display then
+      local legend = ('Confusion matrix by %s: %scorrect overall, %sper class')
+         :format(sortmode, percent('%.3f', self.totalValid), percent('%.3f', self.averageValid))
+      require('image').display {image = picture, min = 0, max = 1, legend = legend}
+   end
+   return picture
 end

@@ -89,7 +89,7 @@ function Logger:add(symbols)
    writeRow(self, cells)
 end
 
---- Records a plot style, or a list of them, for each column.
+--- Gives each column a style of `gnuplot.plot`, such as '-', or a list of them.
 function Logger:style(symbols)
    expectTable(symbols, 'style')
    for key, style in pairs(symbols) do
@@ -101,20 +101,21 @@ function Logger:style(symbols)
    return self
 end
 
---- Records whether plots have a logarithmic vertical axis.
+--- Sets whether plots have a logarithmic vertical axis.
 function Logger:setlogscale(state)
    self.logscale = state
 end
 
---- Records whether plots are shown as well as saved.
+--- Sets whether plots are shown as well as saved.
 function Logger:display(state)
    self.showPlot = state
 end
 
---- Plotting is not available: says so once, with the place of the log.
-function Logger:plot()
-   if self.warned then return end
-   self.warned = true
-   io.stderr:write('optim.Logger: plotting is not available; the log is ',
-      self.path and 'in ' .. self.path or 'on standard output', '\n')
+--- Plots the named columns, or else all, and saves the plot under the log's name plus `.eps`.
+function Logger:plot(...)
+   local keys = {...}
+   for i, name in ipairs(keys) do
+      keys[i] = self.idx[name] or error('optim.Logger: there is no column ' .. tostring(name))
+   end
+   require('optim.logplot')(self, keys[1] and keys or self.columns)
 end

@@ -6,6 +6,7 @@ local stdout, stderr, current = io.stdout, io.stderr, io.output
 local methods = getmetatable(stdout).__index
 local write, flush = methods.write, methods.flush
 local sinks = {}
+local watcher
 
 local function divert(sink, file, ...)
    local parts = {...}
@@ -20,6 +21,7 @@ local function divert(sink, file, ...)
 end
 
 function methods.write(file, ...)
+   if watcher and (file == stdout or file == stderr) then watcher() end
    if sinks[file] then return divert(sinks[file], file, ...) end
    return write(file, ...)
 end
@@ -28,7 +30,13 @@ function io.write(...) -- luacheck: ignore 122
    return methods.write(current(), ...)
 end
 
+--- Calls `f` before each write and flush, so that pictures can keep their place among the text.
+function output.watch(f)
+   watcher = f
+end
+
 function output.flush()
+   if watcher then watcher() end
    flush(stdout)
    flush(stderr)
 end

@@ -1,0 +1,134 @@
+"""The real kernel, through Jupyter's own clients."""
+
+import base64
+import io
+import json
+
+import nbclient
+import nbformat
+import pytest
+from helpers import th
+from jupyter_client.manager import start_new_kernel
+from PIL import Image
+
+PATIENCE = 60
+
+
+def notebook(*sources):
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": {"name": "itorch", "display_name": "iTorch"}})
+
+
+def picture(output):
+    return Image.open(io.BytesIO(base64.b64decode(output["data"]["image/png"])))
+
+
+def test_a_notebook_gets_its_text_pictures_and_errors(jupyter_home, tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit")
+    book = notebook(
+        "local x = torch.range(1, 2)\nx:add(1)\nx * 2",
+        "print('before')\nitorch.image(torch.Tensor{{0, 1}})\nprint(x[1])",
+        "require 'gnuplot'\ngnuplot.plot(x)\ngnuplot.title('t')",
+        "for i = 1, 500 do w = image.display{image = torch.zeros(1, i), win = w} end",
+        "id = itorch.html('<b>old</b>')",
+        "itorch.html('<b>new</b>', id);",
+        "print('ran')\nx:narrow(5, 1, 1)\nprint('never')",
+        "print('never')\nx = = 1",
+        "image.display{image = x:view(1, 2), win = w, legend = '<i>'};",
+    )
+    nbclient.NotebookClient(book, timeout=PATIENCE, allow_errors=True).execute(cwd=str(tmp_path))
+    nbformat.validate(book)
+    value, mixed, plot, loop, page, update, failure, syntax, later = (cell.outputs for cell in book.cells)
+    assert [output.text for output in value] == [" 4\n 6\n[torch.DoubleTensor of size 2]\n\n"]
+    assert [output.get("text") for output in mixed] == ["before\t\n", None, "2\t\n"]
+    assert picture(mixed[1]).tobytes() == bytes([0, 0, 0, 255, 255, 255])
+    assert [picture(output).size for output in plot + loop + later] == [(1280, 960), (500, 1), (2, 1)]
+    assert "&lt;i&gt;" in later[0].data["text/html"]
+    assert ([output.data["text/html"] for output in page], update) == (["<b>new</b>"], [])
+    assert [output.output_type for output in failure + syntax] == ["stream", "error", "error"]
+    assert failure[1].evalue.startswith("[cell 7]:2: ") and syntax[0].evalue.startswith("[cell 8]:2:")
+
+
+def test_a_notebook_run_as_a_program_has_itorch_too(tmp_path):
+    define = "local A = torch.class('A')\nfunction A:name() return '%s' end"
+    cells = define % "old", define % "new", "itorch.image(torch.rand(2, 2))\n!echo shell\nA():name()"
+    (tmp_path / "a.ipynb").write_text(json.dumps(notebook(*cells)))
+    done = th("a.ipynb", cwd=tmp_path, env={"TMPDIR": str(tmp_path)})
+    assert (done.returncode, done.stdout) == (0, "shell\nnew\t\n")
+    assert len(list(tmp_path.glob("threpl-*/image-1.png"))) == 1
+
+
+class Client:
+    def __init__(self, folder):
+        self.manager, self.channels = start_new_kernel(kernel_name="itorch", cwd=str(folder), startup_timeout=PATIENCE)
+
+    def run(self, code, on_text=lambda: None, **options):
+        """The reply, and all the text."""
+        texts = []
+
+        def hear(message):
+            if message["msg_type"] == "stream":
+                texts.append(message["content"]["text"])
+                on_text()
+
+        reply = self.channels.execute_interactive(code, output_hook=hear, timeout=PATIENCE, **options)
+        return reply["content"], "".join(texts)
+
+    def ask(self, request, *arguments):
+        getattr(self.channels, request)(*arguments)
+        return self.channels.get_shell_msg(timeout=PATIENCE)["content"]
+
+
+@pytest.fixture(scope="module")
+def client(jupyter_home):
+    client = Client(jupyter_home)
+    yield client
+    client.channels.stop_channels()
+    client.manager.shutdown_kernel(now=True)
+
+
+@pytest.mark.parametrize(
+    "wait", ["while true do end", "while true do pcall(torch.rand, 9) end", "os.execute('sleep 99')"]
+)
+def test_text_arrives_while_a_cell_runs_and_an_interrupt_keeps_variables(client, wait):
+    start = "os.execute('echo started; sleep 99')" if "execute" in wait else "print('started')"
+    code = f"local kept = 41\n{start} {wait}\nkept = 0"
+    reply, _ = client.run(code, client.manager.interrupt_kernel, stop_on_error=False)
+    assert (reply["status"], reply["ename"]) == ("error", "Interrupted")
+    assert client.run("kept + 1")[1] == "42\t\n"
+
+
+def test_the_output_of_programs_keeps_its_place(client):
+    code = "io.write('1\\n') os.execute('echo 2') io.write('3\\n')\n$ echo 4\n!echo 5\nos.execute('echo 6 >&2');"
+    assert client.run(code)[1].split() == list("123456")
+
+
+def test_text_is_decoded_whole(client):
+    assert client.run(r"io.write('\195') sys.sleep(0.1) io.write('\169\255');")[1] == "é\ufffd"
+    assert client.run("print(1)", silent=True)[1] == ""
+
+
+def test_a_progress_bar_is_sent_as_a_terminal_would_show_it(client):
+    text = client.run("for i = 1, 3000 do xlua.progress(i, 3000) end")[1]
+    last = text.rstrip("\r\n").rpartition("\r")[2]
+    assert "\b" not in text and "= 3000/3000 =" in last and "Tot: " in last
+
+
+def test_completion(client):
+    reply = client.ask("complete", "é = 1\ntorch.randp(3)", 17)
+    assert (reply["matches"], reply["cursor_start"], reply["cursor_end"]) == (["randperm"], 12, 17)
+
+
+@pytest.mark.parametrize(("code", "cursor"), [("torch.cmul", 8), ("y = torch.cmul(f(1), ", 21)])
+def test_help(client, code, cursor):
+    text = client.ask("inspect", code, cursor)["data"]["text/plain"]
+    assert text.startswith("torch.cmul(") and text == client.run("?torch.cmul")[1]
+    assert not client.ask("inspect", "nosuch", 3)["found"]
+
+
+@pytest.mark.parametrize(
+    ("code", "status"),
+    [("x = 1", "complete"), ("? torch.rand", "complete"), ("for i = 1, 2 do", "incomplete"), ("x = = 1", "invalid")],
+)
+def test_is_complete(client, code, status):
+    assert client.ask("is_complete", code)["status"] == status

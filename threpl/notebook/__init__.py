@@ -1,0 +1,1 @@
+"""The Jupyter kernel. `python -m threpl.notebook` is what Jupyter starts."""

@@ -1,0 +1,1 @@
+"""Pictures and plots without windows: what is drawn (`model`), when (`gallery`), and where (`screens`)."""

@@ -1,0 +1,34 @@
+"""Pixels: from tensors, to other sizes, and to PNG."""
+
+from __future__ import annotations
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from threpl.core.dtypes import Array
+from threpl.pictures.model import Picture
+
+
+def from_planes(planes: Array) -> Array:
+    """The pixels of an HxW, 1xHxW or 3xHxW image whose values run from 0 to 1. NaN is black."""
+    levels = np.clip(np.nan_to_num(planes.reshape(-1, *planes.shape[-2:])), 0, 1) * 255.0 + 0.5
+    return np.broadcast_to(levels.astype(np.uint8), (3, *levels.shape[1:])).transpose(1, 2, 0)
+
+
+def resized(pixels: Array, width: float, height: float) -> Array:
+    """Enlarged pixels stay sharp squares, and reduced ones are averaged."""
+    size = max(round(width), 1), max(round(height), 1)
+    return np.asarray(Image.fromarray(np.ascontiguousarray(pixels)).resize(size, Image.Resampling.BOX))
+
+
+def png(pixels: Array) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(np.ascontiguousarray(pixels)).save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
+
+
+def zoomed_png(picture: Picture) -> bytes:
+    height, width = picture.pixels.shape[:2]
+    return png(resized(picture.pixels, width * picture.zoom, height * picture.zoom))
