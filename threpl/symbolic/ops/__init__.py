@@ -1,0 +1,1 @@
+"""The operations, by family. `graph.Op` says how one is declared."""

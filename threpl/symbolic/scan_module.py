@@ -1,0 +1,5 @@
+"""Where Theano keeps `until`."""
+
+from threpl.symbolic.scanning import until
+
+__all__ = ["until"]
