@@ -112,11 +112,15 @@ def integer(value: Any, role: str) -> int:
         raise TypeError(f"{role} must be an integer, but got {type_name(value)}") from None
 
 
+def is_several(value: object) -> bool:
+    return isinstance(value, Sequence) or bool(getattr(value, "ndim", 0))
+
+
 def integers(values: Any, role: str) -> Sizes:
     """From `3`, `(2, 3)` or `((2, 3),)`. The last is what `*args` holds when a function is given a tuple."""
-    if not isinstance(values, Sequence):
+    if not is_several(values):
         return (integer(values, role),)
-    if len(values) == 1 and isinstance(values[0], Sequence):
+    if len(values) == 1 and is_several(values[0]):
         values = values[0]
     return tuple([integer(value, role) for value in values])
 

@@ -24,13 +24,17 @@ if TYPE_CHECKING:
 Operand: TypeAlias = "Tensor | Scalar | Array"
 Value: TypeAlias = core.Tensor | Number
 
-_OPERANDS = (Handle, int, float, np.integer, np.floating, np.bool_, np.ndarray)
+_KNOWN = (Handle, int, float, np.integer, np.floating, np.bool_)
+
+
+def _is_array(operand: object) -> bool:
+    return hasattr(operand, "__array__") and not isinstance(operand, np.generic)
 
 
 def value_of(operand: object) -> Value:
     if isinstance(operand, Handle):
         return operand._core
-    if isinstance(operand, np.ndarray):
+    if _is_array(operand):
         return conversions.from_data(operand)
     return number(operand, "an operand that is not a tensor")
 
@@ -97,7 +101,7 @@ def infix(function: Callable[[Any, Any], Tensor]) -> Callable[[Tensor, Operand],
     """The method behind an operator, which leaves operands of other kinds to answer for themselves."""
 
     def method(x: Tensor, other: Operand) -> Tensor:
-        return function(x, other) if isinstance(other, _OPERANDS) else NotImplemented
+        return function(x, other) if isinstance(other, _KNOWN) or _is_array(other) else NotImplemented
 
     return method
 

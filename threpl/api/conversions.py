@@ -6,11 +6,11 @@ import functools
 import warnings
 from collections.abc import Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from threpl.api import dtypes
+from threpl.api import absent, dtypes
 from threpl.api.arguments import Options, check_device, device, element_type
 from threpl.api.handle import Handle, operation, type_name, unwrap, wrap
 from threpl.core import exchange, strides
@@ -70,11 +70,34 @@ def to(
     for target in targets:
         if isinstance(target, Handle):
             element = target._core.dtype
-        elif isinstance(target, str | int) or str(target) == "cpu":
+        elif isinstance(target, dtypes.dtype | type | np.dtype):
+            element = dtypes.chosen(target)
+        elif not isinstance(target, bool):  # which would be `non_blocking`
             check_device(target)
-        else:
-            element = dtypes.chosen(target, element)
     return wrap(copied(x, element)) if copy or element is not x.dtype else input
+
+
+def type_as(input: Tensor, other: Tensor) -> Tensor:
+    """The tensor in another's dtype."""
+    return to(input, dtypes.PUBLIC[unwrap(other).dtype])
+
+
+@overload
+def as_type(input: Tensor, dtype: None = None) -> str: ...
+@overload
+def as_type(input: Tensor, dtype: dtypes.dtype | str | type[Tensor]) -> Tensor: ...
+def as_type(input: Tensor, dtype: dtypes.dtype | str | type[Tensor] | None = None) -> str | Tensor:
+    """The name of the tensor's type, such as "torch.FloatTensor"; or the tensor in another type."""
+    if dtype is None:
+        return f"torch.{unwrap(input).dtype.name}Tensor"
+    if isinstance(dtype, dtypes.dtype):
+        return to(input, dtype)
+    known = {f"torch.{element.name}Tensor": public for element, public in dtypes.PUBLIC.items()}
+    known["torch.Tensor"] = dtypes.get_default_dtype()
+    name = dtype if isinstance(dtype, str) else f"torch.{getattr(dtype, '__name__', '')}"
+    if name not in known:
+        raise ValueError(f"invalid type: {dtype!r}" + (f": {absent.NO_GPU}" if ".cuda." in name else ""))
+    return to(input, known[name])
 
 
 def _element_of(array: Array) -> DType:

@@ -11,7 +11,7 @@ import numpy as np
 from threpl.api import conversions, dtypes, views, writing
 from threpl.api.arguments import Ints, Options, Scalar, Size, element_type, integer, new_sizes, number
 from threpl.api.handle import Handle, adopt, operation, unwrap, wrap
-from threpl.api.storage import TypedStorage
+from threpl.api.storage import TypedStorage, view_of
 from threpl.core import tensor as core
 from threpl.core.dtypes import BOOL, LONG, Array, DType, convert
 from threpl.core.storage import allocate
@@ -71,14 +71,14 @@ def full_like(input: Tensor, fill_value: Scalar | Tensor, **options: Unpack[Opti
     return writing.fill_(zeros_like(input, **options), fill_value)
 
 
-def new_zeros(input: Tensor, *sizes: Ints, **options: Unpack[Options]) -> Tensor:
+def new_zeros(input: Tensor, *sizes: Ints, size: Ints | None = None, **options: Unpack[Options]) -> Tensor:
     """`zeros` in this tensor's dtype."""
-    return zeros(*sizes, **defaulting(options, unwrap(input).dtype))
+    return zeros(*sizes, size=size, **defaulting(options, unwrap(input).dtype))
 
 
-def new_ones(input: Tensor, *sizes: Ints, **options: Unpack[Options]) -> Tensor:
+def new_ones(input: Tensor, *sizes: Ints, size: Ints | None = None, **options: Unpack[Options]) -> Tensor:
     """`ones` in this tensor's dtype."""
-    return writing.fill_(new_zeros(input, *sizes, **options), 1)
+    return writing.fill_(new_zeros(input, *sizes, size=size, **options), 1)
 
 
 def new_full(input: Tensor, size: Ints, fill_value: Scalar | Tensor, **options: Unpack[Options]) -> Tensor:
@@ -113,18 +113,18 @@ def arange(
     **options: Unpack[Options],
 ) -> Tensor:
     """From `start` up to but not including `end`. Given one number, from 0 up to that."""
-    first, stop, by = (
-        number(value, "each bound") for value in ((0, start, step) if end is None else (start, end, step))
-    )
+    given = (0, start, step) if end is None else (start, end, step)
+    first, stop, by = (number(value, "each bound") for value in given)
     whole = not any(isinstance(value, float) for value in (first, stop, by))
     element = element_type(options, LONG if whole else None)
     if not math.isfinite(first + stop + by) or not by or (stop - first) * by < 0:
         raise RuntimeError(f"arange() cannot go from {first} to {stop} in steps of {by}")
-    if not element.is_float and (first % 1 or by % 1):
-        raise ValueError(
-            f"arange() needs a whole start and step for {dtypes.PUBLIC[element]}, but got {first} and {by}"
-        )
-    count = int(-((first - stop) // by)) if whole else math.ceil(min((stop - first) / by, 1e300))
+    if not element.is_float and not int(by):
+        raise ValueError(f"a step of {by} is 0 as {dtypes.PUBLIC[element]}")
+    if whole or element is LONG:
+        count = -((int(first) - int(stop)) // int(by))
+    else:
+        count = math.ceil(min((stop - first) / by, 1e300))
     values = _counting("arange", element, count)
     return adopt(convert(values * by + first if element.is_float else values * int(by) + int(first), element.numpy))
 
@@ -157,12 +157,7 @@ def constructed(element: DType, arguments: Sequence[Any]) -> core.Tensor:
     """What `Tensor(...)` makes of its arguments: integers are sizes, and a sequence is the elements."""
     source = arguments[0] if len(arguments) == 1 else None
     if isinstance(source, Handle | TypedStorage):
-        x = source._core if isinstance(source, Handle) else source._whole()
-        if x.dtype is not element:
-            raise TypeError(
-                f"expected {dtypes.PUBLIC[element]}, but got {dtypes.PUBLIC[x.dtype]}: convert it with to()"
-            )
-        return x
+        return view_of(source, element)
     if isinstance(source, Sequence | np.ndarray) and not isinstance(source, Size):
         return conversions.from_data(source, element)
     return core.Tensor.zeros(element, new_sizes(arguments or 0))

@@ -9,7 +9,6 @@ from typing import NoReturn, TypeAlias
 
 import numpy as np
 
-from threpl.api.handle import type_name
 from threpl.core import dtypes as core
 from threpl.core.dtypes import BOOL, BY_NUMPY, DOUBLE, FLOAT, LONG, DType, Number
 from threpl.core.tensor import Tensor
@@ -79,7 +78,7 @@ def chosen(option: object, fallback: DType | None = None) -> DType:
         return fallback or default()
     if isinstance(option, type) and option in _BUILT_IN:
         return _BUILT_IN[option]
-    raise TypeError(f"dtype must be one such as threpl.float32, but got {option!r} of type {type_name(option)}")
+    raise TypeError(f"dtype must be one such as threpl.float32, but got {option!r}")
 
 
 def of_number(value: Number) -> DType:

@@ -13,7 +13,7 @@ from threpl.api.broadcasting import Operand, Value, run, value_of
 from threpl.api.handle import elements, named, operation, unwrap
 from threpl.core import elementwise
 from threpl.core import tensor as core
-from threpl.core.dtypes import BOOL, LONG, Array, DType, Number
+from threpl.core.dtypes import BOOL, DOUBLE, LONG, Array, DType, Number
 from threpl.core.elementwise import Kernel
 
 if TYPE_CHECKING:
@@ -77,8 +77,10 @@ def _logical(_name: str, kernel: Kernel, values: list[Value], out: Tensor | None
 
 def _test(_name: str, kernel: Kernel, values: list[Value], out: Tensor | None) -> Tensor:
     element = dtypes.common(values)
-    if dtypes.category(element) == 1 and any(type(x) is int and not element.low <= x <= element.high for x in values):
-        element = LONG  # PyTorch would wrap the number, and find a byte of 0 equal to 256
+    for x in values:
+        # PyTorch would wrap the number, and find a byte of 0 equal to 256.
+        if type(x) is int and not element.is_float and not element.low <= x <= element.high:
+            element = LONG if x <= LONG.high else DOUBLE
     return run(kernel, values, element, out, BOOL)
 
 

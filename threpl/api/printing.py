@@ -106,7 +106,8 @@ def _body(array: Array) -> str:
 def show(input: Tensor, /) -> str:
     x = unwrap(input)
     text = _OPENING + (_body(x.array) if x.count else "[]")
-    notes = [f"size={x.sizes}"] if not x.count and len(x.sizes) > 1 else []
+    shape_is_hidden = not _style.edgeitems if x.count else len(x.sizes) > 1
+    notes = [f"size={x.sizes}"] if shape_is_hidden else []
     if x.dtype is not dtypes.default() and not (x.count and x.dtype in (LONG, BOOL)):
         notes.append(f"dtype={dtypes.PUBLIC[x.dtype]}")
     used = len(text.rpartition("\n")[2]) + 2

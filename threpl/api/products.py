@@ -101,7 +101,7 @@ def _added(name: str, input: Tensor, product: Tensor, beta: Scalar, alpha: Scala
     base = views.expand_as(input, product)
     if number(beta, "beta") == 0:  # not even a NaN in the input counts
         return pointwise.mul(product, alpha, out=out)
-    return pointwise.add(pointwise.mul(base, beta), product, alpha=alpha, out=out)
+    return pointwise.add(pointwise.mul(product, alpha), base, alpha=beta, out=out)
 
 
 def addmm(

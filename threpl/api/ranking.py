@@ -1,4 +1,4 @@
-"""Extremes, sorting and order statistics. NaN is the largest value, and ties keep their order."""
+"""Extremes, sorting and order statistics. NaN is the largest value."""
 
 from __future__ import annotations
 
@@ -126,9 +126,8 @@ def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tens
     return _place("argmin", reductions.smallest_along, input, dim, keepdim)
 
 
-def _sorted(x: core.Tensor, dim: int, descending: bool) -> tuple[Array, Array]:
-    array = np.atleast_1d(x.array)
-    if not (descending and x.dtype.is_float and np.isnan(array).any()):
+def _sorted(array: Array, dim: int, descending: bool) -> tuple[Array, Array]:
+    if not (descending and array.dtype.kind == "f" and np.isnan(array).any()):
         return sorting.sort(array, dim, descending)
     # The core puts NaN last in either direction.
     order = np.lexsort((-array, ~np.isnan(array)), dim)
@@ -139,7 +138,7 @@ def _sorted(x: core.Tensor, dim: int, descending: bool) -> tuple[Array, Array]:
 def sort(input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False) -> Found:
     """The elements in order along `dim`, and where they came from. The sort is always stable."""
     x = unwrap(input)
-    values, indices = _sorted(x, dimension(dim, len(x.sizes)), descending)
+    values, indices = _sorted(np.atleast_1d(x.array), dimension(dim, len(x.sizes)), descending)
     return _found("sort", adopt(values.reshape(x.sizes)), adopt(indices.reshape(x.sizes)))
 
 
@@ -151,14 +150,19 @@ def argsort(input: Tensor, dim: int = -1, descending: bool = False, *, stable: b
 
 @operation
 def topk(input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True) -> Found:
-    """The `k` largest or smallest along `dim`, always in order, and their indices."""
+    """The `k` largest or smallest along `dim`, in order, and their indices. A tie for last place may go either way."""
     x = unwrap(input)
     dim, k = dimension(dim, len(x.sizes)), integer(k, "k")
-    size = x.sizes[dim] if x.sizes else 1
+    array = np.atleast_1d(x.array)
+    size = array.shape[dim]
     if not 0 <= k <= size:
         raise RuntimeError(f"selected index k out of range: {k} of {size} elements")
-    values, indices = (part.take(np.arange(k) if x.sizes else 0, dim) for part in _sorted(x, dim, largest))
-    return _found("topk", adopt(values), adopt(indices))
+    first = size - k if largest else 0
+    parted = array.argpartition(first if largest else k - 1, dim) if k else np.empty(array.shape, np.int64)
+    places = np.sort(parted.take(np.arange(first, first + k), dim), dim)
+    values, order = _sorted(np.take_along_axis(array, places, dim), dim, largest)
+    indices = np.take_along_axis(places, order, dim)
+    return _found("topk", *(adopt(part if x.sizes or not k else part[0]) for part in (values, indices)))
 
 
 @operation

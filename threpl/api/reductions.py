@@ -172,8 +172,7 @@ def trace(input: Tensor) -> Tensor:
 def _log_sum_exp(values: Array, dims: Sizes) -> tuple[Array, Array]:
     """In two terms: a shift that keeps `exp` in range, and the logarithm of what is left."""
     shift = values.max(dims, keepdims=True, initial=-np.inf)
-    shift = np.where(np.isfinite(shift), shift, 0)
-    return shift, np.log(np.exp(values - shift).sum(dims, keepdims=True))
+    return shift, np.log(np.exp(values - shift).sum(dims, np.float64, keepdims=True)).astype(values.dtype)
 
 
 @operation
@@ -181,13 +180,14 @@ def logsumexp(input: Tensor, dim: Ints, keepdim: bool = False) -> Tensor:
     """log(sum(exp(x))), without overflow."""
     x = unwrap(input)
     dims = axes(x, dim)
-    shift, rest = _log_sum_exp(convert(x.array, DOUBLE.numpy), dims)
-    return reduced(shift + rest, x, dims, keepdim, dtypes.floating(x.dtype))
+    element = dtypes.floating(x.dtype)
+    shift, rest = _log_sum_exp(convert(x.array, dtypes.working(element).numpy), dims)
+    return reduced(np.where(np.isinf(shift), shift, shift + rest), x, dims, keepdim, element)
 
 
 def _log_shares(name: str, x: core.Tensor, dim: int) -> Array:
     dtypes.require_float(name, x.dtype)
-    values = convert(x.array, DOUBLE.numpy)
+    values = convert(x.array, dtypes.working(x.dtype).numpy)
     shift, rest = _log_sum_exp(values, axes(x, dimension(dim, len(x.sizes))))
     return values - shift - rest
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from threpl.api import conversions, dtypes, views, writing
+from threpl.api import dtypes, views, writing
 from threpl.api.arguments import Scalar, broadcast_sizes, dimension, number
 from threpl.api.broadcasting import Operand, run, value_of
 from threpl.api.handle import Handle, P, adopt, elements, operation, unwrap, variant
@@ -43,7 +43,7 @@ def _source(source: Tensor, x: core.Tensor) -> Array:
 
 def _on_a_copy(method: Callable[P, Tensor]) -> Callable[P, Tensor]:
     def function(input: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-        return method(conversions.clone(input), *args, **kwargs)  # type: ignore[arg-type]
+        return method(adopt(elements(input).copy()), *args, **kwargs)  # type: ignore[arg-type]
 
     return variant(method, function, method.__name__[:-1], "on a copy")
 
@@ -95,6 +95,7 @@ def masked_fill_(input: Tensor, mask: Tensor, value: Scalar | Tensor) -> Tensor:
     return input
 
 
+@operation
 def masked_fill(input: Tensor, mask: Tensor, value: Scalar | Tensor) -> Tensor:
     """`masked_fill_`, on a copy that is broadcast with the mask."""
     return masked_fill_(adopt(elements(views.broadcast_tensors(input, mask)[0]).copy()), mask, value)

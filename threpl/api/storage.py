@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
 import numpy as np
 
-from threpl.api import dtypes
-from threpl.api.arguments import Scalar, device, integer, number
-from threpl.api.handle import operation
+from threpl.api import dtypes, views, writing
+from threpl.api.arguments import Ints, Scalar, device, integer, number
+from threpl.api.handle import operation, unwrap
+from threpl.core import exchange
 from threpl.core import tensor as core
-from threpl.core.dtypes import BY_NUMPY, Array
+from threpl.core.dtypes import BY_NUMPY, Array, DType
 from threpl.core.storage import Storage
+
+if TYPE_CHECKING:
+    from threpl.api.tensor import Tensor
 
 _S = TypeVar("_S", bound="_Cells")
 
@@ -101,8 +105,41 @@ class TypedStorage(_Cells):
     def untyped(self) -> UntypedStorage:
         return UntypedStorage(self._storage)
 
-    def _whole(self) -> core.Tensor:
-        return core.Tensor(self._storage, 0, (len(self),), (1,))
-
     def __repr__(self) -> str:
         return self._listing(f"dtype={self.dtype}, ")
+
+
+def _whole(storage: Storage) -> core.Tensor:
+    return core.Tensor(storage, 0, (len(storage),), (1,))
+
+
+def view_of(source: object, element: DType) -> core.Tensor:
+    """A tensor's view, or one of the whole of a storage. Either must have this element type."""
+    x = _whole(source._storage) if isinstance(source, _Cells) else unwrap(source)
+    if x.dtype is not element:
+        raise TypeError(f"expected {dtypes.PUBLIC[element]}, but got {dtypes.PUBLIC[x.dtype]}: convert it with to()")
+    return x
+
+
+@operation
+def set_(
+    input: Tensor,
+    source: Tensor | TypedStorage | UntypedStorage | None = None,
+    storage_offset: int = 0,
+    size: Ints | None = None,
+    stride: Ints | None = None,
+) -> Tensor:
+    """Become the same view as another tensor, or a view of a storage, or empty."""
+    element = unwrap(input).dtype
+    if source is None:
+        x = core.Tensor.zeros(element, (0,))
+    elif isinstance(source, UntypedStorage) and source._storage.dtype is not element:
+        x = _whole(exchange.reinterpret(source._storage, element))
+    else:
+        x = view_of(source, element)
+    if size is not None:
+        x = writing.grown(views.placed(x, x.offset + integer(storage_offset, "storage_offset"), size, stride))
+    elif storage_offset or stride is not None:
+        raise TypeError("set_() needs a size to go with an offset or strides")
+    input._core = x
+    return input

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
@@ -26,10 +25,10 @@ from threpl.api import (
     views,
     writing,
 )
-from threpl.api.arguments import Ints, Size, dimension
+from threpl.api.arguments import Size, dimension
 from threpl.api.broadcasting import Operand, in_place, infix, reflected
-from threpl.api.handle import Handle, operation, type_name, unwrap, wrap
-from threpl.api.storage import TypedStorage, UntypedStorage
+from threpl.api.handle import Handle, operation, unwrap, wrap
+from threpl.api.storage import TypedStorage, UntypedStorage, set_
 from threpl.core import exchange
 from threpl.core import tensor as core
 from threpl.core.dtypes import BOOL, BYTE, CHAR, DOUBLE, FLOAT, HALF, INT, LONG, SHORT, Array, DType, Number, Sizes
@@ -190,27 +189,6 @@ class Tensor(Handle):
     def data(self, source: Tensor) -> None:
         self._core = unwrap(source)
 
-    @operation
-    def set_(
-        self,
-        source: Tensor | TypedStorage | UntypedStorage | None = None,
-        storage_offset: _Int = 0,
-        size: Ints | None = None,
-        stride: Ints | None = None,
-    ) -> Tensor:
-        """Become the same view as another tensor, or a view of a storage, or empty."""
-        element = self._core.dtype
-        if isinstance(source, UntypedStorage):
-            storage = source._storage
-            source = TypedStorage(storage if storage.dtype is element else exchange.reinterpret(storage, element))
-        if not isinstance(source, Tensor | TypedStorage | None):
-            raise TypeError(f"set_() takes a tensor or a storage, but got {type_name(source)}")
-        if source is not None and source.dtype is not self.dtype:
-            raise RuntimeError(f"cannot set a tensor of {self.dtype} to a source of {source.dtype}")
-        x = creation.constructed(element, [] if source is None else [source])
-        self._core = x if size is None else writing.grown(views.placed(x, x.offset + storage_offset, size, stride))
-        return self
-
     as_strided = views.as_strided
     as_strided_ = views.in_place(views.as_strided)
     squeeze = views.squeeze
@@ -249,6 +227,8 @@ class Tensor(Handle):
     clone = conversions.clone
     contiguous = conversions.contiguous
     to = conversions.to
+    type = conversions.as_type
+    type_as = conversions.type_as
     bool = _converter(BOOL)
     byte = _converter(BYTE)
     char = _converter(CHAR)
@@ -258,26 +238,6 @@ class Tensor(Handle):
     half = _converter(HALF)
     float = _converter(FLOAT)
     double = _converter(DOUBLE)
-
-    @overload
-    def type(self, dtype: None = None) -> str: ...
-    @overload
-    def type(self, dtype: dtypes.dtype | str | builtins.type[Tensor]) -> Tensor: ...
-    def type(self, dtype: dtypes.dtype | str | builtins.type[Tensor] | None = None) -> str | Tensor:
-        """The name of the tensor's type, such as "torch.FloatTensor"; or the tensor in another type."""
-        if dtype is None:
-            return f"torch.{self._core.dtype.name}Tensor"
-        if isinstance(dtype, dtypes.dtype):
-            return self.to(dtype)
-        name = dtype if isinstance(dtype, str) else f"torch.{getattr(dtype, '__name__', '')}"
-        for element, public in dtypes.PUBLIC.items():
-            if name == f"torch.{element.name}Tensor" or (name == "torch.Tensor" and element is dtypes.default()):
-                return self.to(public)
-        raise ValueError(f"invalid type: {dtype!r}" + f": {absent.NO_GPU}" * (".cuda." in name))
-
-    def type_as(self, tensor: Tensor) -> Tensor:
-        """The tensor in another's dtype."""
-        return self.to(dtypes.PUBLIC[unwrap(tensor).dtype])
 
     def cpu(self) -> Tensor:
         """The tensor itself."""
@@ -329,6 +289,7 @@ class Tensor(Handle):
     fill_ = writing.fill_
     resize_ = writing.resize_
     resize_as_ = writing.resize_as_
+    set_ = set_
     zero_ = writing.zero_
     normal_ = sampling.normal_
     uniform_ = sampling.uniform_

@@ -8,7 +8,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from threpl.api import dtypes
-from threpl.api.arguments import Ints, broadcast_sizes, dimension, dimensions, integer, integers, new_sizes
+from threpl.api.arguments import Ints, broadcast_sizes, dimension, dimensions, integer, integers, is_several, new_sizes
 from threpl.api.handle import P, operation, unwrap, variant, wrap
 from threpl.core import exchange, strides
 from threpl.core import tensor as core
@@ -113,6 +113,7 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     return reshape(input, (*sizes[:first], prod(sizes[first : last + 1]), *sizes[last + 1 :]))
 
 
+@operation
 def ravel(input: Tensor) -> Tensor:
     """The elements as a contiguous vector."""
     return view(wrap(unwrap(input).contiguous()), -1)
@@ -292,7 +293,7 @@ def split(input: Tensor, split_size: Ints, dim: int = 0) -> tuple[Tensor, ...]:
     dim = _axis(x, dim, "split")
     total = x.sizes[dim]
     lengths = integers(split_size, "split_size")
-    if isinstance(split_size, SupportsIndex) and lengths[0] > 0:
+    if not is_several(split_size) and lengths[0] > 0:
         whole, rest = divmod(total, lengths[0])
         lengths = lengths * whole + (rest,) * (rest > 0 or not whole)
     if sum(lengths) != total or min(lengths, default=0) < 0:
