@@ -42,7 +42,7 @@ def test_defaults_are_cudnns(gpu):
 
 
 def test_convert_changes_the_names_and_not_the_results(gpu):
-    gpu.run("""net = nn.Sequential():add(nn.SpatialConvolutionMM(2, 2, 3, 3)):add(nn.ReLU()):add(nn.Tanh()):add(nn.Abs())
+    gpu.run("""net = nn.Sequential():add(nn.SpatialConvolutionMM(2, 2, 3, 3)):add(nn.ReLU()):add(nn.Tanh())
         x = torch.randn(2, 4, 4) y = net:forward(x):clone()
         function names() return torch.type(net:get(1)), torch.type(net:get(2)), torch.type(net:get(3)) end
         cudnn.convert(net, cudnn, function(m) return torch.type(m) == 'nn.Tanh' end)""")

@@ -37,6 +37,14 @@ def test_an_error_object_passes_through_unchanged(lua):
 @pytest.mark.parametrize(
     ("code", "words"),
     [
+        ("nn.OneHot(3):forward(z(2))", "nn.OneHot: index out of bound: 0 is not between 1 and 3"),
+        ("nn.ClassSimplexCriterion(3):forward(z(3), 4)", "4 is not between 1 and 3"),
+        ("nn.PartialLinear(2, 3):setPartition(torch.LongTensor{4})", "4 is not between 1 and 3"),
+        ("nn.SpatialAutoCropMSECriterion():forward(z(1, 3, 3), z(1, 4, 2))", "1x4x2 cannot be cropped"),
+        ("nn.WeightedEuclidean(2, 3):forward(z(3))", "the 2x3 weight needs 2"),
+        ("nn.Kmeans(3, 2):initRandom(z(2, 2))", "needs at least 3 samples, but got 2"),
+        ("nn.ZipTable():forward{z(1)}", "the input's entry 1 must be a table"),
+        ("nn.DontCast(nn.ZipTable(), true)", "give it as the fourth argument"),
         ("nn.Linear(3)", "nn.Linear: outputSize must be a size, but is nil"),
         ("nn.Sequential():add(nn.Tanh)", "a class: call it"),
         ("nn.Concat(1):add(z(2))", "expected a module, but got a tensor of size 2"),

@@ -1,7 +1,7 @@
 """Every layer and criterion without a window, through the shared checks."""
 
 import pytest
-from nn.checks import check_criterion, check_module
+from nn.checks import check_criterion, check_gradients, check_module, check_saving
 
 VECTOR, MATRIX, CUBE = "torch.randn(4)", "torch.randn(3, 4)", "torch.randn(2, 3, 4)"
 STRIDED, IMAGES = "torch.randn(4, 3):t()", "torch.randn(2, 3, 2, 2)"
@@ -21,7 +21,8 @@ ACTIVATIONS = """Tanh() Sigmoid() Abs() Exp() Square() Power(3) ReLU() ReLU(true
     ELU(0.3,true) SoftPlus() SoftPlus(30) SoftSign() LogSigmoid() HardShrink() SoftShrink(0.3) TanhShrink() PReLU()
     PReLU(4) RReLU() RReLU(0.1,0.5,true) GatedLinearUnit() SoftMax() SoftMin() LogSoftMax() Dropout() Dropout(0)
     Dropout(0.3,true) Dropout(0.3,false,true) WhiteNoise() AddConstant(2) AddConstant(2,true) MulConstant(3)
-    MulConstant(3,true) AddConstant(torch.randn(4)) GradientReversal(-1) L1Penalty(0) Identity() Contiguous()"""
+    MulConstant(3,true) AddConstant(torch.randn(4)) GradientReversal(-1) L1Penalty(0) Identity() Contiguous()
+    Constant(2) Constant(torch.randn(2),1) PrintSize()"""
 
 LAYERS = {f"nn.{call}": [VECTOR, STRIDED] for call in ACTIVATIONS.split()} | {
     "nn.Log()": [POSITIVE],
@@ -45,7 +46,14 @@ LAYERS = {f"nn.{call}": [VECTOR, STRIDED] for call in ACTIVATIONS.split()} | {
     "nn.Bilinear(4, 5, 2)": [f"{{{STRIDED}, torch.randn(3, 5)}}"],
     "nn.Bilinear(4, 4, 1, false)": [MATRICES],
     "nn.Euclidean(4, 2)": ROWS,
+    "nn.WeightedEuclidean(4, 2)": ROWS,
     "nn.Cosine(4, 2)": ROWS,
+    "nn.LinearWeightNorm(4, 2)": ROWS,
+    "nn.LinearWeightNorm(4, 2, false)": [MATRIX],
+    "nn.PartialLinear(4, 2, false)": [STRIDED],
+    "(function(m) m:setPartition(torch.LongTensor{5, 2, 5}) return m end)(nn.PartialLinear(4, 5))": [MATRIX],
+    "nn.LayerNormalization(4, 0.5)": ROWS,
+    "nn.OneHot(5)": NUMBERS,
     "nn.Add(4)": ROWS,
     "nn.Add(4, true)": [VECTOR, CUBE],
     "nn.Mul()": [VECTOR, CUBE],
@@ -97,7 +105,14 @@ LAYERS = {f"nn.{call}": [VECTOR, STRIDED] for call in ACTIVATIONS.split()} | {
     "nn.Max()": [VECTOR, CUBE],
     "nn.Min(2, 2)": [STRIDED, CUBE],
     **{f"nn.Normalize({p})": [VECTOR, STRIDED] for p in (1, 1.5, 2, 3, "math.huge")},
+    "nn.FeatureLPPooling(2, 1, 2)": [VECTOR, STRIDED],
+    "nn.FeatureLPPooling(3, 2, 1.5, true)": [POSITIVE, "torch.rand(2, 6, 2, 2):add(0.1)"],
+    "nn.TemporalDynamicKMaxPooling(2)": [STRIDED, CUBE],
+    "nn.TemporalDynamicKMaxPooling(1, 0.6)": ["torch.randn(2, 7, 3)"],
     # Tables
+    "nn.CAddTensorTable()": [f"{{{MATRIX}, {THREE}}}"],
+    "nn.ZipTable()": [f"{{{VECTORS}, {MATRICES}, {VECTORS}}}"],
+    "nn.ZipTableOneToMany()": [f"{{{VECTOR}, {THREE}}}"],
     "nn.CAddTable()": [THREE, f"{{{VECTOR}}}"],
     "nn.CAddTable(true)": [THREE],
     "nn.CSubTable()": [MATRICES],
@@ -137,6 +152,10 @@ LAYERS = {f"nn.{call}": [VECTOR, STRIDED] for call in ACTIVATIONS.split()} | {
     "nn.Bottle(nn.Linear(4, 2))": [MATRIX, CUBE, "torch.randn(2, 3, 2, 4)"],
     "nn.Bottle(nn.Sum(2), 2, 1)": [CUBE],
     "nn.Decorator(nn.Linear(4, 2))": [MATRIX],
+    "nn.NaN(nn.Linear(4, 2))": [MATRIX],
+    "nn.Profile(nn.Linear(4, 2))": [MATRIX],
+    "nn.DontCast(nn.Linear(4, 2), true)": [MATRIX],
+    "nn.DontCast(nn.ZipTableOneToMany(), true, true, 'torch.DoubleTensor')": [f"{{{VECTOR}, {MATRICES}}}"],
     "nn.GPU(nn.Linear(4, 2), 1)": [MATRIX],
     "nn.CReLU(2)": [MATRIX, CUBE],
 }
@@ -156,6 +175,10 @@ CRITERIONS = {
         for flag in ("", "false")
     },
     f"nn.WeightedMSECriterion({WEIGHTS})": [(MATRIX, MATRIX), (VECTOR, VECTOR)],
+    "nn.SpatialAutoCropMSECriterion()": [(CUBE, "torch.randn(2, 6, 5)"), (IMAGES, IMAGES)],
+    "nn.ClassSimplexCriterion(4)": CLASSES,
+    "nn.DistanceRatioCriterion()": [(VECTORS, "nil")],
+    "nn.DistanceRatioCriterion(false)": [(MATRICES, "nil")],
     "nn.BCECriterion()": [(SHARES, "torch.rand(12)")],
     f"nn.BCECriterion({WEIGHTS}, false)": [(SHARES, SHARES), (WEIGHTS, WEIGHTS)],
     "nn.MultiLabelSoftMarginCriterion()": [(MATRIX, SHARES)],
@@ -198,7 +221,11 @@ def test_layer(lua, layer):
     # Torch7 guards the divisions of the distance layers with constants of up to 1e-6.
     tolerance = 1e-5 if "Distance" in layer or "Euclidean" in layer else 1e-6
     for input in LAYERS[layer]:
-        check_module(lua, layer, input, tolerance)
+        if "DontCast" in layer and "Linear" in layer:  # its parameters stay in double precision
+            check_gradients(lua, layer, input)
+            check_saving(lua, layer, input)
+        else:
+            check_module(lua, layer, input, tolerance)
 
 
 @pytest.mark.parametrize("criterion", CRITERIONS)

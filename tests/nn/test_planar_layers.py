@@ -19,7 +19,12 @@ LAYERS = {
     "nn.SpatialFullConvolution(4, 3, 3, 2, 2, 3, 1, 0, 1, 2)": IMAGE,
     "nn.SpatialConvolutionMap(nn.tables.random(4, 5, 2), 3, 2, 2, 1)": IMAGE,
     "nn.SpatialFullConvolutionMap(nn.tables.random(4, 5, 2), 3, 2, 2, 1)": IMAGE,
+    "nn.SpatialConvolutionLocal(4, 2, 8, 7, 3, 2, 2, 3, 1, 0)": IMAGE,
+    "nn.SpatialDepthWiseConvolution(4, 2, 3, 2, 2, 1, 1, 0)": IMAGE,
+    "nn.SpatialDepthWiseConvolution(4, 1, 3, 3):noBias()": IMAGE,
     "nn.TemporalConvolution(4, 3, 3, 2)": FRAMES,
+    "nn.TemporalRowConvolution(4, 3, 2)": FRAMES,
+    "nn.TemporalRowConvolution(9, 2, 1, true):noBias()": FRAMES,
     "nn.VolumetricConvolution(2, 3, 2, 3, 4, 1, 2, 1, 1)": VOLUME,
     "nn.VolumetricDilatedConvolution(2, 3, 2, 3, 2, 1, 1, 1, 0, 1, 0, 2, 1, 3)": VOLUME,
     "nn.VolumetricFullConvolution(2, 3, 2, 3, 2, 2, 1, 2, 0, 1, 0, 1, 0, 0)": VOLUME,
@@ -36,6 +41,8 @@ LAYERS = {
     "nn.TemporalMaxPooling(3, 2)": FRAMES,
     "nn.TemporalSubSampling(4, 3, 2)": FRAMES,
     "nn.VolumetricMaxPooling(2, 3, 2, 2, 2, 1, 1, 1, 0)": VOLUME,
+    "nn.VolumetricDilatedMaxPooling(2, 2, 2, 1, 2, 1, 0, 1, 0, 2, 1, 3)": VOLUME,
+    "nn.VolumetricFractionalMaxPooling(2, 3, 2, 4, 3, 2)": VOLUME,
     "nn.VolumetricAveragePooling(2, 3, 2)": VOLUME,
     unpooled("Spatial", "3, 2"): IMAGE,
     unpooled("Volumetric", "2, 3, 2"): VOLUME,
@@ -60,6 +67,12 @@ each_layer = pytest.mark.parametrize("layer", LAYERS, ids=lambda layer: " ".join
 def test_gradients_saving_and_float(lua, layer):
     check_module(lua, layer, f"torch.randn({LAYERS[layer]})")
     check_module(lua, layer, f"torch.randn(3, {LAYERS[layer]})")
+
+
+@pytest.mark.parametrize("arguments", ["2", "2, 'linear'", "{odepth = 2, oheight = 5, owidth = 3}, 'linear'"])
+@pytest.mark.parametrize("sizes", ["2, 2, 3, 4", "2, 1, 3, 2, 4"])
+def test_upsampling_takes_batches_of_either_rank(lua, arguments, sizes):
+    check_module(lua, f"nn.UpSampling({arguments})", f"torch.randn({sizes})")
 
 
 @each_layer
@@ -120,6 +133,12 @@ def test_batches_strides_and_bad_arguments(lua, layer):
         ("nn.SpatialReflectionPadding(3):forward(torch.ones(1, 3, 9))", "nothing to reflect 3 cells away"),
         ("nn.SpatialZeroPadding(-2):forward(torch.ones(1, 4, 9))", "1x4x9 would be cropped to 1x0x5"),
         ("nn.SpatialUpSamplingNearest(1.5)", "scale_factor must be a whole number"),
+        ("nn.UpSampling {oheight = 2, owidth = 2}", "sizes need the mode 'linear'"),
+        ("nn.UpSampling({oheight = 2, owidth = 2}, 'linear'):forward(torch.ones(1, 1, 1, 1, 1))", "odepth must be"),
+        ("nn.SpatialConvolutionLocal(1, 1, 4, 5, 2, 2):forward(torch.ones(1, 4, 4))", "the layer needs 1x5x4"),
+        ("nn.SpatialDepthWiseConvolution(2, 3, 1, 1):forward(torch.ones(3, 4, 4))", "the layer needs 2x4x4"),
+        ("nn.TemporalDynamicKMaxPooling(3):forward(torch.ones(2, 4))", "2x4 has no 3 frames"),
+        ("nn.FeatureLPPooling(3, 1, 2, true):forward(torch.ones(4, 2))", "no 3 features along dimension 2"),
         ("nn.PixelShuffle(2):forward(torch.ones(6, 2, 2))", "groups of 4"),
         ("nn.SpatialFractionalMaxPooling(2, 2, 4, 4):forward(torch.ones(1, 5, 5))", "too small"),
         ("nn.SpatialDivisiveNormalization(1, torch.ones(3, 4))", "ODD dimensions, but is 3x4"),
@@ -136,6 +155,7 @@ def test_errors(lua, code, words):
         ("VolumetricFullConvolution(1, 1, 1, 1, 1)", "ones finput fgradInput"),
         ("SpatialUpSamplingNearest(2)", "inputSize outputSize"),
         ("SpatialUpSamplingBilinear(2)", "inputSize outputSize"),
+        ("UpSampling(2)", "inputSize outputSize"),
         ("PixelShuffle(2)", "upscaleFactorSquared"),
         ("SpatialSubtractiveNormalization()", "meanestimator subtractor divider coef"),
         ("SpatialDivisiveNormalization()", "meanestimator stdestimator normalizer divider thresholder coef"),

@@ -30,6 +30,26 @@ def nn(lua):
         ("nn.SoftMarginCriterion():forward(T{-1000}, T{1})", "1000"),
         ("nn.SoftMarginCriterion():backward(T{-1000}, T{1})", "1[-1]"),
         ("nn.MultiLabelSoftMarginCriterion():forward(T{-1000}, T{1})", "1000"),
+        ("nn.DistanceRatioCriterion():forward{T{1000}, T{0}}", "1000"),
+        # Layers whose output says little about their gradient
+        ("nn.OneHot(3):forward(2), nn.OneHot(2):forward(torch.ByteTensor{{2, 1}})", "3[0 1 0] 1x2x2[0 1 1 0]"),
+        ("nn.Constant(T{1, 2}, 1):forward(torch.zeros(2, 5))", "2x2[1 2 1 2]"),
+        ("nn.ZeroGrad():forward(T{3}), gradient(nn.ZeroGrad():clone(), T{3}, T{1})", "1[3] 1[0]"),
+        ("nn.CriterionTable(nn.MSECriterion()):clone():float():forward{T{3}:float(), T{1}:float()}", "4"),
+        ("gradient(nn.CriterionTable(nn.MSECriterion()), {T{3}, T{1}})[1]", "1[4]"),
+        ("nn.CAddTensorTable():forward{T{1}, {T{2}, T{3}}}[2]", "1[4]"),
+        ("nn.ZipTable():forward{{1, 2}, {3, 4}}[1][2], nn.ZipTableOneToMany():forward{1, {2, 3}}[2][2]", "3 3"),
+        ("nn.LayerNormalization(2, 5, 0):forward(T{1, 7})", "2[4 6]"),
+        ("nn.TemporalDynamicKMaxPooling(2):forward(T{{5}, {1}, {7}})", "2x1[5 7]"),
+        ("nn.FeatureLPPooling(2, 1, 2):forward(T{3, 4, 0})", "2[5 4]"),
+        ("gradient(nn.FeatureLPPooling(2, 1, 2), T{0, 0}, T{1})", "2[0 0]"),
+        (
+            "nn.UpSampling({odepth = 3, oheight = 1, owidth = 1}, 'linear'):forward(T{{{{{2}}, {{4}}}}})[1][1]",
+            "3x1x1[2 3 4]",
+        ),
+        ("nn.SpatialAutoCropMSECriterion():forward(T{{{0}}}, T{{{1, 2, 3, 4}}})", "4"),
+        ("nn.ClassSimplexCriterion(2).simplex", "2x2[1 0 -1 0]"),
+        ("(function(c) return c:getTopPrediction(c.simplex) end)(nn.ClassSimplexCriterion(4))", "4[1 2 3 4]"),
         # Ties, ignored targets and gradients that are not the slope of the output
         ("gradient(nn.CMaxTable(), {T{1, 2}, T{1, 3}}, T{5, 7})[1]", "2[5 0]"),
         ("nn.ClassNLLCriterion(T{1, 3}, true, 1):forward(T{{-1, -2}, {-4, -8}}, T{1, 2})", "8 3"),
@@ -67,9 +87,9 @@ def test_a_layer_may_be_fed_its_own_buffers(nn, name):
     nn.run(f"""
         local m, twin, x = nn.{name}(), nn.{name}(), torch.randn(2, 3)
         local y = m:forward(x):clone()
-        assert(m:forward(m.output):equal(twin:forward(y)))
+        assert(m:forward(m.output):dist(twin:forward(y)) < 1e-12) -- LuaJIT answers one, and NumPy the other
         local g = m:backward(y, x):clone()
-        assert(m:backward(y, m.gradInput):equal(twin:backward(y, g)))""")
+        assert(m:backward(y, m.gradInput):dist(twin:backward(y, g)) < 1e-12)""")
 
 
 def test_dropout_draws_what_bernoulli_draws(nn):

@@ -117,6 +117,34 @@ def euclidean_accumulate(total: Array, gradient: Array, x: Array, y: Array, cent
     total -= scale * _pulls(gradient, x, y, centres).sum(0)
 
 
+def _scaled(x: Array, centres: Array, scales: Array) -> tuple[Array, Array]:
+    """The gaps from each column of `centres` to each row of `x`, and their lengths once they are scaled."""
+    gaps = rows(x)[:, :, None] - centres
+    return gaps, np.linalg.norm(gaps * scales, axis=1)
+
+
+def scaled(out: Array, x: Array, centres: Array, scales: Array) -> None:
+    rows(out)[...] = _scaled(x, centres, scales)[1]
+
+
+def _scaled_pulls(gradient: Array, x: Array, centres: Array, scales: Array) -> tuple[Array, Array]:
+    """The gaps, and the gradient with respect to their scaled form."""
+    gaps, lengths = _scaled(x, centres, scales)
+    return gaps, gaps * scales * (paired(lengths, gradient, "gradOutput") / (lengths + 1e-7))[:, None]
+
+
+def scaled_backward(out: Array, gradient: Array, x: Array, centres: Array, scales: Array) -> None:
+    (_scaled_pulls(gradient, x, centres, scales)[1] * scales).sum(2, out=rows(out))
+
+
+def scaled_accumulate(
+    of_centres: Array, of_scales: Array, factor: float, gradient: Array, x: Array, centres: Array, scales: Array
+) -> None:
+    gaps, pulls = _scaled_pulls(gradient, x, centres, scales)
+    of_centres -= factor * scales * pulls.sum(0)
+    of_scales += factor * (pulls * gaps).sum(0)
+
+
 def _directions(x: Array) -> tuple[Array, Array]:
     lengths = np.sqrt(_dots(x, x)) + 1e-12
     return x / lengths, lengths

@@ -69,3 +69,12 @@ def rescale(x: Array, y: Array, method: str, backward: bool) -> None:
             shape[first] = y.shape[first]
             halfway = _along(x[block], scratch("half", shape, x), first, method, backward)
             _along(halfway, y[block], second, method, backward)
+
+
+def rescale_volumes(x: Array, y: Array, method: str, backward: bool) -> None:
+    """The same over the last three axes: each slice is rescaled, and then the stack of them."""
+    slices = np.empty((*x.shape[:-2], *y.shape[-2:]), x.dtype)
+    rescale(x, slices, method, backward)
+    with writing(y) as y:
+        area = y.shape[-2] * y.shape[-1]
+        _along(slices.reshape(-1, x.shape[-3], area), y.reshape(-1, y.shape[-3], area), 1, method, backward)

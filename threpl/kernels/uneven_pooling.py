@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from math import prod
+
 import numpy as np
 
 from threpl.core.dtypes import Array
-from threpl.kernels.buffers import blocks, flat_planes, planes, writing
+from threpl.core.tensor import row_major
+from threpl.kernels.buffers import blocks, flat_planes, writing
 from threpl.kernels.pooling import first_maximum, forget_empty
 
 
@@ -39,17 +43,21 @@ def _fractional_cells(size: int, count: int, taps: int, samples: Array) -> Array
     return np.clip(starts, 0, size - taps) + np.arange(taps)[:, None, None]
 
 
-def fractional(x: Array, y: Array, indices: Array, samples: Array, height: int, width: int) -> None:
-    """`samples` has two numbers in [0, 1) for each plane, which place its columns and its rows."""
-    across, down = samples.reshape(-1, 2).T
-    rows = _fractional_cells(x.shape[-2], y.shape[-2], height, down)
-    columns = _fractional_cells(x.shape[-1], y.shape[-1], width, across)
+def fractional(x: Array, y: Array, indices: Array, samples: Array, *window: int) -> None:
+    """For each plane, `samples` has a number in [0, 1) for each axis, last axis first, which places its windows."""
+    rank = len(window)
+    sizes, counts = x.shape[-rank:], y.shape[-rank:]
+    along = []  # each axis's part in the cell that is read, as `taps... x planes x positions...`
+    for axis, step in enumerate(row_major(sizes)):
+        cells = _fractional_cells(sizes[axis], counts[axis], window[axis], samples.reshape(-1, rank)[:, -1 - axis])
+        others = [i for i in range(2 * rank + 1) if i not in (axis, rank, rank + 1 + axis)]
+        along.append(np.expand_dims(cells * step, others))
     with writing(y) as y, writing(indices) as indices:
-        x, y, indices = planes(x, 2), planes(y, 2), planes(indices, 2)
-        for block in blocks(y, 4 * height * width):
+        x, y, indices = flat_planes(x, rank), flat_planes(y, rank), flat_planes(indices, rank)
+        for block in blocks(y, 4 * prod(window)):
             part = x[block]
-            cells = rows[:, None, block, :, None] * x.shape[2] + columns[None, :, block, None, :]
-            cells = cells.reshape(-1, *cells.shape[2:])
-            taps = part.take(cells + np.arange(len(part))[:, None, None] * part[0].size)
+            cells = reduce(np.add, [own[(slice(None),) * rank + (block,)] for own in along])
+            cells = cells.reshape(prod(window), len(part), -1)
+            taps = part.take(cells + np.arange(len(part))[:, None] * part.shape[1])
             indices[block] = np.take_along_axis(cells[::-1], first_maximum(taps, y[block])[None], 0)[0] + 1
         forget_empty(y, indices)

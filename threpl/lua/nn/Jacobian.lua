@@ -3,18 +3,12 @@
 
 local torch = require 'torch'
 local nn = require 'nn'
+local checking = require 'nn.checking'
 
 local Jacobian = {}
 nn.Jacobian = Jacobian
 
-local function randomise(x, low, high)
-   low, high = low or -2, high or 2
-   return x:copy(torch.rand(x:nElement()):mul(high - low):add(low))
-end
-
-local function largestGap(a, b)
-   return a:nElement() == 0 and 0 or (a - b):abs():max()
-end
+local randomise, largestGap = checking.randomise, checking.largestGap
 
 --- A matrix with a column for each output element: what `respond` gives for a gradient of 1 there.
 local function byOutput(module, input, rows, respond)
@@ -77,22 +71,34 @@ function Jacobian.forwardUpdate(module, input, param, step)
    return slopes:neg():add(torch.Tensor(param:nElement(), 1):copy(param):expandAs(slopes))
 end
 
---- Tests the gradient of the input, which is first filled from [low, high).
-function Jacobian.testJacobian(module, input, low, high, step)
-   local estimate = Jacobian.forward(module, randomise(input, low, high), input, step)
-   return largestGap(estimate, Jacobian.backward(module, input))
+checking.define(Jacobian, function(input) return input end)
+
+--- After nn.hessian.enable: the named estimate, for a loss of half the output's sum of squares.
+function Jacobian.backwardDiagHessian(module, input, estimate)
+   local ones = module:forward(input):clone():fill(1)
+   for _, own in ipairs((select(3, module:parameters()))) do own:zero() end
+   module:updateDiagHessianInput(input, ones)
+   module:accDiagHessianParameters(input, ones)
+   return module[estimate]
 end
 
---- Tests the gradient of a parameter, such as `module.weight` with `module.gradWeight`.
-function Jacobian.testJacobianParameters(module, input, param, gradParam, low, high, step)
-   local exact = Jacobian.backward(module, randomise(input, low, high), randomise(param, low, high), gradParam)
-   return largestGap(exact, Jacobian.forward(module, input, param, step))
+--- What that should be if the module is linear: the squares of the named gradient, summed over the outputs.
+function Jacobian.linearModuleDiagHessian(module, input, gradient)
+   local total = gradient ~= 'gradInput' and module[gradient] or nil
+   return Jacobian.backward(module, input, total, total):pow(2):sum(2):view(-1)
 end
 
---- Tests what `accUpdateGradParameters` does to a parameter.
-function Jacobian.testJacobianUpdateParameters(module, input, param, low, high, step)
-   local exact = Jacobian.backwardUpdate(module, randomise(input, low, high), randomise(param, low, high))
-   return largestGap(exact, Jacobian.forwardUpdate(module, input, param, step))
+--- Tests an estimate such as 'diagHessianWeight' against its gradient, such as 'gradWeight'.
+function Jacobian.testDiagHessian(module, input, gradient, estimate, low, high)
+   module:initDiagHessianParameters()
+   local found = Jacobian.backwardDiagHessian(module, randomise(input, low, high), estimate)
+   return largestGap(found, Jacobian.linearModuleDiagHessian(module, input, gradient))
+end
+
+for _, name in ipairs {'Input', 'Weight', 'Bias'} do
+   Jacobian['testDiagHessian' .. name] = function(module, input, low, high)
+      return Jacobian.testDiagHessian(module, input, 'grad' .. name, 'diagHessian' .. name, low, high)
+   end
 end
 
 --- Tests that a cleared and saved module works as before. Returns the errors of both passes.

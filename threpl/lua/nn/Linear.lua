@@ -16,11 +16,7 @@ function Linear:__init(inputSize, outputSize, bias)
    self:reset()
 end
 
---- Removes the bias, and returns the layer.
-function Linear:noBias()
-   self.bias, self.gradBias = nil, nil
-   return self
-end
+Linear.noBias = parameters.removeBias
 
 function Linear:reset(stdv)
    return parameters.draw(self, stdv, self.weight:size(2))
@@ -78,6 +74,5 @@ function Linear:clearState()
 end
 
 function Linear:__tostring__()
-   local outputs, inputs = self.weight:size(1), self.weight:size(2)
-   return string.format('%s(%d -> %d)%s', torch.type(self), inputs, outputs, self.bias and '' or ' without bias')
+   return parameters.describe(self, self.weight:size(2), self.weight:size(1))
 end

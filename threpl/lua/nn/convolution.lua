@@ -9,7 +9,7 @@ local expect = require 'nn.expect'
 local parameters = require 'nn.parameters'
 local planes = require 'nn.planes'
 local windows = require 'nn.windows'
-local kernels = require('threpl.call').service('kernels.convolution')
+local service = require('threpl.call').service
 
 local convolution = {}
 
@@ -33,33 +33,48 @@ local function growing(layer, space, target)
    end
 end
 
+--- The weight decides the numbers of planes, since scripts prune layers by replacing it.
+local function countPlanes(layer, weight, taps)
+   local outputs, inputs = weight:size(1), weight:nElement() / weight:size(1) / taps
+   if inputs % 1 == 0 then return inputs, outputs end
+   expect.fail(layer, 'size mismatch: a %s weight cannot hold kernels of %d cells', expect.shape(weight), taps)
+end
+
+--- Makes a `kind` one that convolves each plane by itself, with as many kernels as the weight has rows.
+function convolution.planewise(kind)
+   kind.kernels = 'kernels.convolution.planewise'
+   function kind.count(layer, weight, taps)
+      local inputs, copies = countPlanes(layer, weight, taps)
+      return inputs, inputs * copies
+   end
+   return kind
+end
+
 --- Gives a class the three passes. `kind` has the `space`, and may have:
 ---   full                    whether it is a full convolution
 ---   upgrade(layer)          fills in what an older file lacks
 ---   dense(layer, tensor)    the weight or its gradient, as `planes x planes x kernel`
 ---   collect(layer, dense)   adds what was accumulated in `dense` to gradWeight, if it is not a view of it
+---   kernels                 another Python module to do the arithmetic
+---   count(layer, weight, taps, inputSizes)   the numbers of input planes, output planes and, if it differs, biases
 function convolution.passes(class, kind)
-   local space, full = kind.space, kind.full
+   local space, full, count = kind.space, kind.full, kind.count or countPlanes
+   local kernels = service(kind.kernels or 'kernels.convolution')
    local dense = kind.dense or function(_, weight) return weight end
    local apply, reverse = 'forward', 'transposed'
    if full then apply, reverse = reverse, apply end
 
-   -- The weight decides the numbers of planes, since scripts prune layers by replacing it.
    local function measure(layer, input, weight)
       local target
       if full and torch.type(input) == 'table' then input, target = expect.list(layer, input, 2)[1], input[2] end
-      local sizes, kernel, taps = planes.input(layer, input, space.rank), space:kernel(layer)
-      local outputs, inputs = weight:size(1), weight:nElement() / weight:size(1) / taps
-      if inputs % 1 ~= 0 then
-         expect.fail(layer, 'size mismatch: a %s weight cannot hold %s kernels', expect.shape(weight),
-            planes.text(kernel))
-      end
+      local sizes = planes.input(layer, input, space.rank)
+      local inputs, outputs, biases = count(layer, weight, select(2, space:kernel(layer)), sizes)
       if full then inputs, outputs = outputs, inputs end
       local dim = space:planeDim(sizes)
       planes.count(layer, sizes, dim, inputs)
       local result, geometry = space:slide(layer, sizes, full and growing(layer, space, target) or windows.fitting)
       result[dim] = outputs
-      return input, sizes, result, geometry, outputs
+      return input, sizes, result, geometry, biases or outputs
    end
 
    local function denseField(layer, name)
@@ -74,8 +89,8 @@ function convolution.passes(class, kind)
 
    function class:updateOutput(input)
       local weight = denseField(self, 'weight')
-      local x, _, sizes, geometry, outputs = measure(self, input, weight)
-      local bias = planes.vector(self, 'bias', outputs)
+      local x, _, sizes, geometry, biases = measure(self, input, weight)
+      local bias = planes.vector(self, 'bias', biases)
       local wide, narrow = inKernelOrder(planes.prepare(x, self.output, sizes))
       kernels[apply](wide, narrow, weight, bias, unpack(geometry))
       return self.output
@@ -95,9 +110,9 @@ function convolution.passes(class, kind)
 
    function class:accGradParameters(input, gradOutput, scale)
       local gradWeight = denseField(self, 'gradWeight')
-      local x, _, sizes, geometry, outputs = measure(self, input, gradWeight)
+      local x, _, sizes, geometry, biases = measure(self, input, gradWeight)
       local wide, narrow = inKernelOrder(x, planes.gradient(self, gradOutput, sizes))
-      local gradBias = self.bias and planes.vector(self, 'gradBias', outputs)
+      local gradBias = self.bias and planes.vector(self, 'gradBias', biases)
       kernels.accumulate(wide, narrow, gradWeight, gradBias, full, scale or 1, unpack(geometry))
       if kind.collect then kind.collect(self, gradWeight) end
    end
@@ -156,10 +171,7 @@ function convolution.define(class, kind)
       return parameters.draw(self, stdv, self.nInputPlane * select(2, space:kernel(self)))
    end
 
-   function class:noBias()
-      self.bias, self.gradBias = nil, nil
-      return self
-   end
+   class.noBias = parameters.removeBias
 
    function class:clearState()
       return nn.Module.clearState(nn.utils.clear(self, 'finput', 'fgradInput', '_input', '_gradOutput'))

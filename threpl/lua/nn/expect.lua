@@ -116,6 +116,15 @@ function expect.pair(layer, value)
    return a, b
 end
 
+--- Gives a tensor if each element is between 1 and `count`. `shift` is what was added to the script's numbers.
+function expect.indices(layer, numbers, count, shift)
+   local least, most = numbers:min(), numbers:max()
+   if least >= 1 and most < count + 1 then return numbers end
+   shift = shift or 0
+   fail(layer, 'index out of bound: %.14g is not between %d and %d', (least >= 1 and most or least) - shift, 1 - shift,
+      count - shift)
+end
+
 --- Gives a constructor's argument if it is a number.
 function expect.number(layer, value, name)
    if type(value) == 'number' then return value end

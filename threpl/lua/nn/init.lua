@@ -9,8 +9,8 @@ local nn = {}
 rawset(_G, 'nn', nn)
 package.loaded.nn = nn
 
--- `nn.tables` and `nn.utils` are loaded like classes, so their files assign them.
-local names = {'tables', 'utils'}
+-- These three are loaded like classes, so their files assign them.
+local names = {'hessian', 'tables', 'utils'}
 for name in modules.class_files(host.root .. '/nn'):gmatch('%S+') do
    names[#names + 1] = name
 end

@@ -2,6 +2,7 @@
 
 local expect = require 'nn.expect'
 local planes = require 'nn.planes'
+local kernels = require('threpl.call').service('kernels.pooling')
 
 local resizing = {}
 
@@ -24,6 +25,14 @@ end
 function resizing.factor(layer, value, name)
    if expect.number(layer, value, name) >= 1 and value % 1 == 0 then return value end
    expect.fail(layer, '%s must be a whole number of at least 1, but is %s', name, value)
+end
+
+--- A `run` that repeats each cell along the last `rank` axes. That is the transpose of summing over tiles.
+function resizing.repeatCells(source, result, backward, scale, rank)
+   local geometry = {}
+   for i = 1, 4 * rank, 4 do geometry[i], geometry[i + 1], geometry[i + 2], geometry[i + 3] = scale, scale, 0, 1 end
+   if not backward then source, result = result, source end
+   kernels[backward and 'total' or 'spread'](source, result, false, false, unpack(geometry))
 end
 
 --- Gives a class both passes. `run(layer, source, result, backward)` fills the result.

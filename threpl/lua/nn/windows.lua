@@ -18,6 +18,7 @@ local function newSpace(arguments, axes, planesLast)
 end
 
 windows.temporal = newSpace({'W'}, {'W'}, true)
+windows.rows = newSpace({'W'}, {'W'})
 windows.spatial = newSpace({'W', 'H'}, {'H', 'W'})
 windows.volumetric = newSpace({'T', 'W', 'H'}, {'T', 'H', 'W'})
 

@@ -1,0 +1,28 @@
+-- nn.SpatialDepthWiseConvolution(nInputPlane, nOutputPlane, kW, kH, [dW], [dH], [padW], [padH])
+-- Convolves each input plane by itself with nOutputPlane kernels, which gives `nInputPlane * nOutputPlane` planes.
+
+local torch = require 'torch'
+local convolution = require 'nn.convolution'
+local parameters = require 'nn.parameters'
+local space = require('nn.windows').spatial
+
+local SpatialDepthWiseConvolution, parent = torch.class('nn.SpatialDepthWiseConvolution', 'nn.Module')
+
+function SpatialDepthWiseConvolution:__init(nInputPlane, nOutputPlane, kW, kH, dW, dH, padW, padH)
+   parent.__init(self)
+   convolution.store(self, space, nInputPlane, nOutputPlane, kW, kH, dW, dH)
+   space:store(self, 'pad', padW or 0, padW, padH)
+   parameters.create(self, 'weight', nOutputPlane, nInputPlane * select(2, space:kernel(self)))
+   parameters.create(self, 'bias', nOutputPlane, nInputPlane)
+   self:reset()
+end
+
+-- Torch7's backward pass leaves the bias's gradient in column-major order, and saves it so.
+local function upgrade(layer)
+   local gradBias = layer.gradBias
+   if not gradBias or gradBias:isContiguous() then return end
+   local values = gradBias:clone()
+   gradBias:set(gradBias:storage(), gradBias:storageOffset(), values:size()):copy(values)
+end
+
+convolution.define(SpatialDepthWiseConvolution, convolution.planewise {space = space, upgrade = upgrade})
