@@ -17,28 +17,55 @@ from types import FrameType
 from threpl import system
 
 # Code that must not be left half-way: it keeps Lua's idea of the memory in step with Python's.
-_INDIVISIBLE = ("handles.py", "values.py", "dispatch.py", "storage.py", "generator.py", "atomic.py")
+_INDIVISIBLE = (".handles", ".values", ".dispatch", ".storage", ".generator", ".atomic", ".gate")
 
 
 def _may_abandon(frame: FrameType | None) -> bool:
     """Whether this is inside the work of a call from Lua, where an exception does no harm."""
-    depth = 0
+    innermost, importing = frame, False
     while frame is not None:
-        name = frame.f_code.co_filename
-        if os.path.basename(name) in _INDIVISIBLE or name.startswith("<frozen importlib"):
+        module, function = frame.f_globals.get("__name__") or "", frame.f_code.co_name
+        if module.startswith("threpl.") and module.endswith(_INDIVISIBLE):
             return False
-        if frame.f_code.co_name in ("plan", "call") and frame.f_globals["__name__"].startswith("threpl.bridge"):
-            return depth > 0 and frame.f_code.co_name == "plan"
-        frame, depth = frame.f_back, depth + 1
+        if module.startswith("threpl.bridge") and function == "plan":
+            return frame is not innermost and not importing
+        if module == "threpl.bridge.session" and function == "call":
+            return False
+        # Our own imports must finish, while one that the user asked for may be a program that never does.
+        importing |= frame.f_code.co_filename.startswith("<frozen importlib")
+        importing &= module != "threpl.bridge.services.python"
+        frame = frame.f_back
     return False
+
+
+class _Listener:
+    """The thread that waits for signals. A process has one, however many sessions come and go."""
+
+    def __init__(self) -> None:
+        self.action: Callable[[], None] | None = None
+        self._process = self._descriptor = -1
+
+    def descriptor(self) -> int:
+        """Where Python's C handler is to write."""
+        if self._process != os.getpid():  # a thread does not survive a fork
+            receive, self._keep, self._descriptor = system.wakeup_channel()
+            self._process = os.getpid()
+            _thread.start_new_thread(self._wait, (receive,))
+        return self._descriptor
+
+    def _wait(self, receive: Callable[[], bytes]) -> None:
+        while signals := receive():
+            if signal.SIGINT in signals and (action := self.action):
+                action()
+
+
+_LISTENER = _Listener()
 
 
 class Interrupts:
     def __init__(self) -> None:
         self.flag = (ctypes.c_char * 2)()  # a C string: empty, unless Ctrl-C was pressed
         self.raised = False
-        self._action: Callable[[], None] | None = None
-        self._wakeup: tuple[object, int] | None = None
 
     def request(self) -> None:
         """Ask Lua to stop. Any thread may. It stays asked, or a `pcall` in a loop would swallow it."""
@@ -47,11 +74,6 @@ class Interrupts:
     def clear(self) -> None:
         self.raised, self.flag[0] = False, b"\0"
 
-    def _wait(self, receive: Callable[[], bytes]) -> None:
-        while signals := receive():
-            if signal.SIGINT in signals and (action := self._action):
-                action()
-
     @contextlib.contextmanager
     def _handling(self, action: Callable[[], None]) -> Iterator[None]:
         def handler(_number: int, frame: FrameType | None) -> None:
@@ -59,17 +81,14 @@ class Interrupts:
             if _may_abandon(frame):
                 raise KeyboardInterrupt
 
-        if self._wakeup is None:
-            receive, keep, descriptor = system.wakeup_channel()
-            self._wakeup = keep, descriptor
-            _thread.start_new_thread(self._wait, (receive,))
-        outer, self._action = self._action, action
+        descriptor = _LISTENER.descriptor()
+        outer, _LISTENER.action = _LISTENER.action, action
         old_handler = signal.signal(signal.SIGINT, handler)
-        old_descriptor = signal.set_wakeup_fd(self._wakeup[1], warn_on_full_buffer=False)
+        old_descriptor = signal.set_wakeup_fd(descriptor, warn_on_full_buffer=False)
         try:
             yield
         finally:
-            self._action = outer
+            _LISTENER.action = outer
             signal.set_wakeup_fd(old_descriptor)
             signal.signal(signal.SIGINT, old_handler)
 
