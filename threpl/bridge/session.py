@@ -13,7 +13,7 @@ from threpl import __version__
 from threpl.bridge import dispatch, runtime
 from threpl.bridge.context import Context
 from threpl.bridge.handles import NumberedHandles, StructHandles
-from threpl.bridge.values import Values, decode, encode
+from threpl.bridge.values import Opaque, Values, decode, encode
 
 LUA_ROOT = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "lua")
 
@@ -21,12 +21,16 @@ Sink = Callable[[bytes], object]
 
 
 class LuaError(Exception):
-    """An error in Lua code. `traceback` lists the user's own frames, and may be empty."""
+    """An error in Lua code. `traceback` lists the user's own frames, and may be empty.
 
-    def __init__(self, message: str, traceback: str = "") -> None:
+    `exit_status` is None, unless an embedded script ended by calling `os.exit`.
+    """
+
+    def __init__(self, message: str, traceback: str = "", exit_status: int | None = None) -> None:
         super().__init__(message)
         self.message = message
         self.traceback = traceback
+        self.exit_status = exit_status
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.traceback}" if self.traceback else self.message
@@ -53,6 +57,7 @@ class Session:
             b"release": handles.release,
             b"adopt": getattr(handles, "adopt", None),
             b"connect": self._connect,
+            b"session": Opaque(self),
         }
         with open(os.path.join(LUA_ROOT, "threpl", "boot.lua"), "rb") as file:
             boot = self._lua.compile(file.read(), name=b"=[threpl]/threpl/boot.lua")
@@ -75,7 +80,8 @@ class Session:
         with np.errstate(all="ignore"):  # C divides by zero without a word
             ok, _, *results = self._enter(encode(module), encode(function), *map(self.values.to_lua, arguments))
         if not ok:
-            raise LuaError(*map(decode, results))
+            message, traceback = map(decode, results)
+            raise LuaError(message, traceback)
         return tuple(results)
 
     def run(self, code: str, name: str = "(command line)") -> None:
@@ -95,6 +101,7 @@ class Session:
     def set_output(self, out: Sink | None, err: Sink | None = None) -> None:
         """Send what Lua writes to these functions. None means the process's own stream."""
         self.call("threpl.output", "redirect", out, err)
+        self.context.sinks = out, err
 
     def flush(self) -> None:
         """Lua writes through C's buffers, which Python's own output would overtake."""
@@ -103,3 +110,15 @@ class Session:
     def close(self) -> None:
         self.context.finish()
         self.flush()
+
+    def disconnect(self) -> None:
+        """Let go of every tensor, and have the storages that live on let go of Lua, which must not run again."""
+        if self._disconnect:
+            self._disconnect()
+            self._disconnect = None
+            handles = self.values.handles
+            for storage in (*handles.storages.values(), *[x.storage for x in handles.tensors.values()]):
+                storage.watchers = tuple([w for w in storage.watchers if getattr(w, "__self__", None) is not handles])
+            handles.tensors.clear()  # plans refer to these two
+            handles.storages.clear()
+            type(handles).__init__(handles)
