@@ -6,6 +6,7 @@
 local expect = require 'trepl.expect'
 local null = require 'cjson.null'
 local runtime = require('threpl.call').service('runtime')
+local texts = require('threpl.call').service('texts')
 
 local byte, char, find, match, sub = string.byte, string.char, string.find, string.match, string.sub
 local floor, tonumber = math.floor, tonumber
@@ -32,6 +33,7 @@ local function fail(text, position, wanted, found)
    local note = breaks > 0 and ' (line ' .. breaks + 1 .. ')' or ''
    if not find(text, '%S') then note = ': the text is empty' end
    if find(text, '^/[/*]', position) then note = note .. ': JSON has no comments' end
+   if find(text, '^```', position) then note = note .. ': remove the Markdown fence around the JSON' end
    if find(text, "^'", position) then note = note .. ': JSON strings take double quotes' end
    if find(text, '^[]}]', position) and match(sub(text, 1, position - 1), '^.*(%S)') == ',' then
       note = note .. ': remove the comma before it'
@@ -187,10 +189,22 @@ function readValue(text, start, settings, depth)
    return (code == OPEN_ARRAY and readArray or readObject)(text, position, settings, depth + 1)
 end
 
+local hasWarned = false
+
+--- Not an error, since `encode` writes any bytes as they are.
+local function noteEncoding(text)
+   local line = not hasWarned and (#text > 1000 or find(text, '[\128-\255]')) and texts.line_not_utf8(text)
+   if not line then return end
+   hasWarned = true
+   io.stderr:write('Note: line ', line, ' of a JSON text is not UTF-8, and its bytes were kept. ',
+      'If it is in another encoding, save it as UTF-8.\n')
+end
+
 return function(text, settings)
    text = expect.string(text, 1, 'decode')
    -- A byte-order mark, or UTF-16.
    if find(text, '^[%z\239\254\255]') or byte(text, 2) == 0 then text = runtime.clean_source(text) end
+   noteEncoding(text)
    local value, stop = readValue(text, 1, settings, 0)
    local code, position = peek(text, stop)
    if code then fail(text, position, 'the end') end
