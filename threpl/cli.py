@@ -247,6 +247,7 @@ def _import_core() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     system.die_quietly_on_closed_pipe()
     system.keep_freed_memory()
+    system.deepen_stack()
     try:
         options = Options(sys.argv[1:] if arguments is None else arguments)
     except UsageError as error:

@@ -9,6 +9,8 @@ import signal
 import sys
 from collections.abc import Callable
 
+_STACK_BYTES = 120 << 20
+
 
 def is_readable(address: int, length: int) -> bool:
     """Whether both ends of a range of memory are mapped. The kernel reports what would crash us."""
@@ -38,6 +40,16 @@ def die_quietly_on_closed_pipe() -> None:
     """Python ignores SIGPIPE, which would leave `threpl big.lua | head` running."""
     with contextlib.suppress(AttributeError):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+
+
+def deepen_stack() -> None:
+    """Lets runaway recursion through C, as in `gsub`, reach Lua's own limit before the end of the stack."""
+    if sys.platform == "linux":  # where the main thread's stack can still grow, into a gap of 128 MB
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_STACK)
+        if 0 <= soft < _STACK_BYTES and not 0 <= hard < _STACK_BYTES:
+            resource.setrlimit(resource.RLIMIT_STACK, (_STACK_BYTES, hard))
 
 
 def wakeup_channel() -> tuple[Callable[[], bytes], object, int]:

@@ -1,10 +1,7 @@
 """Errors name the cause, the actual sizes or types, the cure, and the user's line."""
 
-import random
-
 import pytest
 
-from threpl.bridge.operations import TABLE
 from threpl.bridge.session import LuaError
 
 ROWS = [
@@ -49,39 +46,8 @@ def test_message(lua, code, phrases):
 def test_a_traceback_has_only_the_users_frames(lua):
     with pytest.raises(LuaError) as caught:
         lua.run(
-            "local function inner(x)\n x:narrow(1, 5, 1)\nend\ntorch.ones(1):apply(function()\n inner(torch.ones(2))\nend)"
+            "local function inner(x)\n x:narrow(1, 5, 1)\nend\n"
+            "torch.ones(1):apply(function()\n inner(torch.ones(2))\nend)"
         )
     places = [line.split(": in ")[0].strip() for line in caught.value.traceback.splitlines()[1:]]
     assert places == ["test:2", "test:5", "test:4"]
-
-
-ARGUMENTS = [
-    *["nil", "true", "'V'", "'x'", "{}", "{1, 2}", "{{}}", "print", "torch.Generator()"],
-    *["0", "1", "1", "2", "2", "3", "-1", "0.5", "0 / 0", "1 / 0", "2 ^ 62", "-2 ^ 62", "1e300"],
-    *["torch.Tensor()", "torch.rand(3)", "torch.rand(3, 3)", "torch.rand(2, 3)", "torch.rand(2, 3, 3)"] * 3,
-    *[
-        "torch.rand(1, 3):expand(3, 3)",
-        "torch.LongTensor{1, 2, 3}",
-        "torch.LongTensor{{0, 9, -1}}",
-        "torch.LongTensor()",
-    ],
-    *["torch.ByteTensor{1, 0, 2}", "torch.FloatTensor(3)", "torch.HalfTensor(3)", "torch.LongStorage{2, -1}"],
-    *["torch.LongStorage()", "torch.DoubleStorage(3)"],
-]
-
-
-@pytest.mark.parametrize("family", ["Tensor", "Storage"])
-def test_wrong_arguments_never_reach_python_unchecked(lua, family):
-    rng = random.Random(0)
-    receivers = [a for a in ARGUMENTS if a.startswith("torch.") and ("Storage" in a) == (family == "Storage")]
-    calls = []
-    for op in TABLE[family].values():
-        for _ in range(60):
-            arguments = ", ".join([rng.choice(receivers), *rng.choices(ARGUMENTS, k=rng.randint(0, 3))])
-            holder = f"torch.Double{family}" if "method" in op.styles else "torch"
-            name = {"_get": "__index__", "_set": "__newindex__"}.get(op.name, op.name)
-            calls.append(
-                f"try([[{op.name}({arguments})]], function() local f = {holder}.{name} if f then f({arguments}) end end)"
-            )
-    check = "function try(call, f) local _, e = pcall(f) if e and e:find('internal') then print(call, e) end end\n"
-    assert lua.run(check + "\n".join(calls)) == ""

@@ -53,6 +53,7 @@ end
 """
 
 TYPES = ["Double"] * 4 + ["Float"] * 3 + ["Byte", "Char", "Short", "Int", "Long"]
+FOLDS = ["sum", "mean", "norm", "max", "min", "var", "std"]
 ALONG = ["sum", "mean", "var", "std", "cumsum", "cumprod"]
 LAYERS = ["Tanh()", "Sigmoid()", "ReLU()", "ReLU(true)", "SoftMax()", "LogSoftMax()"]
 FORMULA_FORMS = [
@@ -96,13 +97,14 @@ def call(rng):
     dim, order = rng.randint(1, len(shape)), rng.sample(range(1, len(shape) + 1), len(shape))
     picked = [a if d == dim else size for d, size in enumerate(shape, 1)]
     indices = f"{tensor(picked, 'Long')}:random({shape[dim - 1] + (rng.random() < 0.1)})"
+    flag = rng.choice(["true", "false"])
     mask = f"{tensor(kind='Byte')}:random(0,{rng.choice([1, 1, 1, 2])})"
     return rng.choice(
         [
             *[f"return torch.{operation}({result if ':self' in signature else ''}{','.join(operands)})"] * 8,
             f"return {x} {rng.choice('+-*')} {rng.choice([tensor(), number()])}, -{x}, {number()} - {x}, {x} / 2",
             f"return {x}:{rng.choice(['add', 'csub'])}({rng.choice(['', number() + ','])}{tensor()}):cmul({x})",
-            f"return {x}:{rng.choice(['sum', 'mean', 'norm', 'max', 'min', 'var', 'std', 'clone', 'contiguous', 'zero'])}()",
+            f"return {x}:{rng.choice([*FOLDS, 'clone', 'contiguous', 'zero'])}()",
             f"return {x}:{rng.choice(['t', 'size', 'stride', 'dim', 'nElement', 'isContiguous', 'totable'])}()",
             f"return {x}:{rng.choice(['size', 'stride', 'fill', 'pow'])}({small()})",
             f"return {x}:{rng.choice(['select', 'transpose'])}({small()},{small()})",
@@ -119,7 +121,7 @@ def call(rng):
             f"return {x}:{law}, torch.{law}",
             *[f"return torch.{rng.choice(ALONG)}({result}{x},{small()})"] * 2,
             *[f"return torch.{rng.choice(['max', 'min', 'sort'])}({both}{x},{small()})"] * 2,
-            f"return torch.sort({both}{x},true), torch.topk({both}{x},{small()},{small()},{rng.choice(['true', 'false'])})",
+            f"return torch.sort({both}{x},true), torch.topk({both}{x},{small()},{small()},{flag})",
             f"return {x}:norm({small()}), {x}:norm({small()},{small()}), {x}:var(true), {x}:std({small()},true)",
             f"return torch.gather({rng.choice(['', result, tensor(picked) + ','])}{x},{dim},{indices})",
             f"return {x}:scatter({dim},{indices},{rng.choice([number(), tensor(picked), x])})",
@@ -137,7 +139,7 @@ def call(rng):
             f"return {x}:set({tensor([9])}:storage():fill({number()}),{small()},torch.LongStorage{{{sizes}}})",
             f"return torch.ger({tensor([a])},{tensor([b])}), {x}:pow(1.3), {tensor([3, 20])}:copy({tensor([3, 20])})",
             *[f"return pass(nn.{rng.choice(LAYERS)}, {tensor(floating, real)}, {tensor(floating, real)})"] * 2,
-            f"return pass(nn.MSECriterion({rng.choice(['', 'false'])}), {tensor(floating, real)}, {tensor(floating, real)})",
+            f"return pass(nn.MSECriterion({flag}), {tensor(floating, real)}, {tensor(floating, real)})",
             f"return pass(nn.ClassNLLCriterion(), {tensor([a, 3], real)}, torch.{name}Tensor({a}):random({b}))",
             f"return {x}:dot({tensor()}), {tensor([a, b])} * {tensor([b, c])}, {tensor([a, b])} * {tensor([b])}",
             f"return {tensor([a, c])}:addmm({number()},{number()},{tensor([a, b])},{tensor([b, c])})",
@@ -189,7 +191,9 @@ def test_a_nan_with_any_payload_is_only_a_nan(lua, name):
         local bytes, width = ffi.cast('uint8_t*', x:data()), x:elementSize()
         for i = 0, 511 do
           ffi.fill(bytes, 4 * width, 255)
-          for last = width - 1, 4 * width, width do bytes[last - 1], bytes[last] = 248 + i % 8, i % 3 == 0 and 127 or 255 end
+          for last = width - 1, 4 * width, width do
+            bytes[last - 1], bytes[last] = 248 + i % 8, i % 3 == 0 and 127 or 255
+          end
           local seen
           x:apply(function(v) seen = v end)
           for _, v in ipairs{{x[1], x[{{2}}], x:storage()[3], x:totable()[4], seen, x:sum(), x:max(), x:dot(x), (-x)[1],

@@ -69,7 +69,8 @@ def test_dropped_tensors_do_not_pile_up():
 def test_a_finalizer_that_uses_tensors_at_exit_cannot_crash():
     run = th(
         "-e",
-        "local x = torch.ones(5000) p = newproxy(true) getmetatable(p).__gc = function() io.write('ran') pcall(x.sum, x) end",
+        "local x = torch.ones(5000) p = newproxy(true) "
+        "getmetatable(p).__gc = function() io.write('ran') pcall(x.sum, x) end",
     )
     assert (run.returncode, run.stdout, run.stderr) == (0, "ran", "")
 

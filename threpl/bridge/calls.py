@@ -22,6 +22,8 @@ from threpl.extras import MissingExtra
 
 Plan = Callable[..., Any]
 
+_TOO_BIG = ("array is too big", "Maximum allowed", "iterator is too large")  # as NumPy puts it
+
 
 class Refusal(Exception):
     """An error for Lua code, in words that need no prefix."""
@@ -33,10 +35,16 @@ def failure(name: str, error: BaseException) -> tuple[int, bytes]:
         return FAILED, encode(str(error))
     if isinstance(error, TensorError):
         message = error.render(1)
-    elif isinstance(error, MemoryError) or "array is too big" in str(error):
+    elif isinstance(error, MemoryError) or (isinstance(error, ValueError) and str(error).startswith(_TOO_BIG)):
         message = "not enough memory"
     elif isinstance(error, OSError):
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    elif isinstance(error, ValueError) and "embedded null" in str(error):
+        message = "a file name or a command cannot hold a zero byte"
+    elif isinstance(error, OverflowError):
+        message = "size overflows: a number is too large"
+    elif isinstance(error, RecursionError):
+        message = "stack overflow"
     elif isinstance(error, KeyboardInterrupt):
         message = "interrupted!"
     elif type(error).__name__ in ("LuaError", "LuaMemoryError"):

@@ -54,6 +54,7 @@ table.insert(package.loaders, 2, host.find)
 
 local errors = require 'threpl.errors'
 private.error = errors.raise
+require 'threpl.coroutines'
 require 'threpl.call'
 if not jit then require 'threpl.lua51' end
 require 'threpl.output'

@@ -7,6 +7,8 @@ local types = require 'threpl.types'
 
 local rawtype, isTensor, isStorage, make = handles.rawtype, handles.isTensor, handles.isStorage, handles.make
 local bySlot, within, fits, read, HALF = records.bySlot, base.within, base.fits, base.read, types.HALF
+-- A subscript's metamethods could change the tensor half-way, so those are left to Python.
+local metatableOf = debug.getmetatable
 
 --- A position from 0, given one that counts from 1 or back from -1; or nil.
 local function resolve(index, size)
@@ -24,6 +26,7 @@ end
 local function cut(entry, size)
    if entry == nil then return 0, size end
    if rawtype(entry) ~= 'table' then return resolve(entry, size), false end
+   if metatableOf(entry) then return nil end
    local from, to = entry[1], entry[2]
    if from == nil and to == nil then return 0, size end
    local first = resolve(from, size)
@@ -33,6 +36,7 @@ end
 
 --- The rank, offset, sizes and strides that a subscript table selects; or nil.
 local function part(x, key)
+   if metatableOf(key) then return nil end
    local rank, length = x._rank, #key
    local k1, k2, k3, k4 = key[1], key[2], key[3], key[4]
    local hasHole = k2 ~= nil and k1 == nil or k3 ~= nil and k2 == nil or k4 ~= nil and k3 == nil
