@@ -13,7 +13,7 @@ from threpl.api.handle import operation, type_name, unwrap
 from threpl.core import generator as core_generator
 from threpl.core import sampling, strides
 from threpl.core import tensor as core
-from threpl.core.dtypes import BOOL, DOUBLE, LONG, Array, DType, assign
+from threpl.core.dtypes import BOOL, DOUBLE, HALF, LONG, Array, DType, assign
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -67,9 +67,11 @@ class Generator:
             blocks = uniforms.reshape(-1, 2, _BLOCK // 2)
             blocks[:, 0], blocks[:, 1] = _box_muller(blocks[:, 0], blocks[:, 1])
 
-        values = self._uniforms(count, element)
-        transform(values[: count - count % _BLOCK])
-        if count % _BLOCK:  # the last block is drawn afresh, and overlaps the one before
+        whole = count - count % _BLOCK
+        values = self._uniforms(whole if element is HALF else count, element)
+        transform(values[:whole])
+        if whole < count:  # the last block is drawn afresh, and overlaps the one before
+            values = np.resize(values, count)
             values[-_BLOCK:] = self._uniforms(_BLOCK, element)
             transform(values[-_BLOCK:])
         return values
