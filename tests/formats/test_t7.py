@@ -5,24 +5,15 @@ import random
 import struct
 
 import pytest
+from formats.samples import function, instance, number, string, table, vector
 from helpers import th
+
+import threpl
+from threpl.formats import t7
 
 SAMPLE = """{name = 'a\\nb', list = {1.5, true, -0.0}, x = torch.range(1, 6):view(2, 3):t(),
   ids = torch.LongTensor{7, 8}, bytes = torch.ByteStorage{10, 32}, none = torch.FloatTensor(),
   half = torch.HalfTensor{0.5}}"""
-
-
-def text(data):
-    return struct.pack("<i", len(data)) + data
-
-
-def instance(number, name):
-    return struct.pack("<ii", 4, number) + text(b"V 1") + text(name)
-
-
-def vector(tensor=b"torch.FloatTensor", storage=b"torch.FloatStorage", size=2, stride=1, offset=1, count=2):
-    geometry = struct.pack("<iqqq", 1, size, stride, offset)
-    return instance(1, tensor) + geometry + instance(2, storage) + struct.pack("<q2f", count, 1, 2)
 
 
 @pytest.mark.parametrize("setup", ["ascii()", "binary()", "binary():longSize(4)"])
@@ -46,14 +37,9 @@ def test_cuda_tensors_load_as_cpu_ones(lua, tmp_path):
 
 
 def test_foreign_bytecode_is_stepped_over_with_one_warning(lua, tmp_path):
-    def number(value):
-        return struct.pack("<id", 1, value)
-
-    def function(n):
-        return struct.pack("<ii", 8, n) + text(b"\x1bLJ\x01junk") + struct.pack("<iii", 3, n + 1, 0)
-
-    pairs = number(1) + function(2) + number(2) + function(4) + number(3) + number(42)
-    (tmp_path / "a.t7").write_bytes(struct.pack("<iii", 3, 1, 3) + pairs)
+    junk = b"\x1bLJ\x01junk"
+    data = table(1, number(1), function(2, junk), number(2), function(4, junk), number(3), number(42))
+    (tmp_path / "a.t7").write_bytes(data)
     assert lua.run("t = torch.load('a.t7') print(t[1], t[2], t[3])") == "nil\tnil\t42\t\n"
     assert lua.stderr.count("\n") == 1
     assert "a.t7 holds bytecode" in lua.stderr
@@ -108,11 +94,11 @@ def test_deep_nesting_and_wide_tables(lua):
         function Link:read(f) self.next = f:readObject() end
         local plain, custom, wide = {}, false, {}
         for i = 1, 20000 do plain, wide[i] = {plain}, i end
-        for _ = 1, 1000 do local link = _G.Link() link.next, custom = custom, link end
+        for _ = 1, 7000 do local link = _G.Link() link.next, custom = custom, link end
         local t = torch.deserialize(torch.serialize{plain, custom, wide})
         plain, custom = t[1], t[2]
         for i = 1, 20000 do plain = plain[1] assert(t[3][i] == i) end
-        for _ = 1, 1000 do custom = custom.next end
+        for _ = 1, 7000 do custom = custom.next end
         assert(next(plain) == nil and custom == false)""")
 
 
@@ -127,6 +113,8 @@ def test_deep_nesting_and_wide_tables(lua):
         (vector(storage=b"torch.IntStorage"), "not followed by a FloatStorage"),
         (struct.pack("<iiii", 3, 1, 1, 99) + bytes(20), "unknown object"),
         (instance(1, b"my.Thing"), "unknown Torch class <my.Thing>"),
+        (instance(1, b"\x1b[2J"), "unknown Torch class <\\x1b[2J>"),
+        (b"2\n" + b"9" * 350 + b"\n", "a length of"),
     ],
 )
 def test_damage_is_named_with_the_file_and_the_position(lua, tmp_path, data, phrase):
@@ -143,6 +131,7 @@ def test_other_kinds_of_file_are_recognised(lua, tmp_path, data, phrase):
     assert phrase in lua.error("torch.load('a.t7')")
 
 
+@pytest.mark.filterwarnings("ignore:a.t7 holds more than one object")
 @pytest.mark.parametrize("mode", ["binary", "ascii"])
 def test_no_truncation_or_corruption_gets_past_the_checks(lua, tmp_path, mode):
     lua.run(f"torch.save('a.t7', {SAMPLE}, '{mode}')")
@@ -156,3 +145,43 @@ def test_no_truncation_or_corruption_gets_past_the_checks(lua, tmp_path, mode):
         (tmp_path / "a.t7").write_bytes(damaged)
         outcome = lua.run("local ok, t = pcall(torch.load, 'a.t7') print(ok or t)")
         assert outcome == "true\t\n" or "a.t7" in outcome
+        try:
+            threpl.save(threpl.load("a.t7"), "b.t7")
+        except threpl.FormatError as error:
+            assert "a.t7" in str(error)
+
+
+def test_an_error_in_a_read_method_names_the_file_and_the_class(lua, tmp_path):
+    (tmp_path / "a.t7").write_bytes(table(1, string(b"net"), instance(2, b"nn.Linear") + number(5)))
+    message = lua.error("torch.load('a.t7')")
+    assert message.startswith("test:1: ")
+    assert message.endswith("(in a.t7, reading a nn.Linear)")
+
+
+def test_nesting_past_the_limit_is_refused(lua, tmp_path, monkeypatch):
+    monkeypatch.setattr(t7, "MAX_DEPTH", 50)
+    (tmp_path / "a.t7").write_bytes(b"".join(struct.pack("<iii", 3, n, 1) + number(1) for n in range(1, 99)))
+    assert "nested more than 50 deep" in lua.error("torch.load('a.t7')")
+    assert "nested more than 50 deep" in lua.error("local t = {} t[1] = t torch.save('b.t7', t, 'binary', false)")
+    with pytest.raises(threpl.FormatError, match="nested more than 50 deep"):
+        threpl.load("a.t7")
+
+
+def test_files_outlive_the_coroutine_that_opened_them(lua):
+    lua.run("""local f
+        assert(coroutine.resume(coroutine.create(function()
+           f = torch.MemoryFile()
+           f:writeObject {torch.deserialize(torch.serialize {x = torch.ones(2)})}
+        end)))
+        for _ = 1, 3 do collectgarbage() for i = 1, 1000 do coroutine.create(function() return i end) end end
+        f:writeObject {5}
+        f:seek(1)
+        t, u = f:readObject(), f:readObject()
+        f:close()""")
+    assert lua.show("t[1].x, u[1]") == "2[1 1] 5"
+
+
+def test_the_encoding_may_change_between_objects(lua):
+    lua.run("""local f = torch.MemoryFile()
+        f:writeObject('a') f:binary():writeObject('b') f:ascii() torch.ByteStorage {65}:write(f)
+        assert(f:storage():string() == '2\\n1\\na\\n\\2\\0\\0\\0\\1\\0\\0\\0b1\\nA\\n\\0')""")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any, Literal
 
+from threpl.api.storage import TypedStorage
 from threpl.api.tensor import Tensor, unwrap, wrap
-from threpl.core import storage as core_storage
 from threpl.core import tensor as core
+from threpl.core.storage import Storage
 from threpl.formats.atomic import replacing
 from threpl.formats.stream import Stream
 from threpl.formats.t7 import loading, saving
@@ -16,12 +17,14 @@ from threpl.formats.t7.values import Dict, FormatError, List, Record, SavedFunct
 __all__ = ["Dict", "FormatError", "List", "Record", "SavedFunction", "load", "save"]
 
 
-def _wrap(value: core.Tensor | core_storage.Storage) -> Any:
-    return wrap(value) if isinstance(value, core.Tensor) else value
+def _wrap(value: core.Tensor | Storage) -> Tensor | TypedStorage:
+    return wrap(value) if isinstance(value, core.Tensor) else TypedStorage(value)
 
 
 def _unwrap(value: Any) -> Any:
-    return unwrap(value) if isinstance(value, Tensor) else value
+    if isinstance(value, Tensor):
+        return unwrap(value)
+    return value._storage if isinstance(value, TypedStorage) else value
 
 
 def load(path: str | os.PathLike[str]) -> Any:

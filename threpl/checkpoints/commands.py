@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TextIO
 
@@ -74,27 +73,24 @@ def _weights(contents: sources.Contents) -> weights.Weights:
     return found
 
 
-@contextlib.contextmanager
-def _blaming(path: str) -> Iterator[None]:
-    """A failed read or write does not say which file it was."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, f"{path}: {error.strerror}") from None
+def _write(target: str, suffix: str, contents: sources.Contents, found: weights.Weights | None) -> list[str]:
+    if found is None:
+        targets.write_objects(target, contents.root, contents.size)
+        summary, report = "binary .t7", []
+    else:
+        arrays = targets.write_weights(target, found, suffix)
+        elements = counted(sum(array.size for array in arrays), "element")
+        summary, report = f"{elements} in {counted(len(arrays), 'tensor')}", found.report()
+    return [f"Wrote {outline.heading(target, summary, os.path.getsize(target))}", *report]
 
 
 def _convert(source: str, target: str, suffix: str) -> list[str]:
-    with _blaming(source), sources.opened(source, skim=False) as contents:
+    with sources.opened(source, skim=False) as contents:
         found = None if contents.arrays is None and suffix == ".t7" else _weights(contents)
-    with _blaming(target):
-        if found is None:
-            targets.write_objects(target, contents.root, contents.size)
-            summary, report = "binary .t7", []
-        else:
-            arrays = targets.write_weights(target, found, suffix)
-            elements = counted(sum(array.size for array in arrays), "element")
-            summary, report = f"{elements} in {counted(len(arrays), 'tensor')}", found.report()
-        return [f"Wrote {outline.heading(target, summary, os.path.getsize(target))}", *report]
+    try:
+        return _write(target, suffix, contents, found)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write {target}: {error.strerror}") from None
 
 
 def convert(source: str, target: str) -> int:

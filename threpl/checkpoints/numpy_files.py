@@ -48,6 +48,8 @@ def _stored(name: str, size: int, open_member: _Opener) -> Stored:
         return Stored(name, dtype.name, sizes, problem="arrays that do not hold numbers")
     if (needed := prod(sizes) * dtype.itemsize) > size - start:
         raise FormatError(f"the data is truncated or damaged: {needed} bytes of elements cannot fit in {size - start}")
+    if needed < size - start:
+        warnings.warn(f"{size - start - needed} bytes after {name or 'the array'} were not read", stacklevel=1)
 
     def read() -> Array:
         with _reading(), open_member() as file:

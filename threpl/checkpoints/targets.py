@@ -88,7 +88,9 @@ def _arrange(weights: Weights, suffix: str) -> dict[str, Array]:
             weights.changed["renamed, to be safe and distinct"].append(final)
         arrays[final] = array
     if not arrays:
-        raise FormatError("it holds no tensors" + "".join(f"; only {why}" for why in list(weights.left)[:1]))
+        raise FormatError(
+            f"it has no tensors to carry over, only {'; '.join(weights.left) or 'layers without weights'}"
+        )
     if suffix == ".npy" and len(arrays) > 1:
         raise FormatError(f"a .npy file holds one array, so use .npz for these {len(arrays)}: {listed(list(arrays))}")
     return arrays

@@ -94,7 +94,7 @@ def collect(root: Any) -> Weights:
         if (repeats := repeats + is_repeat * (1 + len(entry.children))) > _MOST_REPEATS:
             raise FormatError(f"its layers are shared so often that they have over {_MOST_REPEATS:,} names")
         if len(name) > LONGEST_NAME:
-            weights.left[f"whatever has a name of over {LONGEST_NAME} characters"].append(name)
+            weights.left[f"values whose names would be over {LONGEST_NAME} characters long"].append(name)
         elif entry.first and tree.is_container(entry.value):
             weights.left["further references to the same table"].append(name)
         elif is_layer or not _is_plain(entry):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -111,7 +111,7 @@ class Stream:
         if not found:
             return None
         self._at += found.end()
-        return dtype.cast(float(found[0]) if dtype.is_float else int(found[0]))
+        return dtype.cast(float(found[0]) if dtype.is_float else max(-(2**64), min(int(found[0]), 2**64)))
 
     def read_int(self) -> int:
         """The same as `read(INT)`, which is most of what a file of objects holds."""
@@ -128,15 +128,12 @@ class Stream:
             return struct.unpack_from(self._long % count, self._buffer, at)
         return [self.read(LONG) for _ in range(count)]
 
-    def read_text_at_hand(self) -> bytes | None:
-        """A length and that many bytes, if both are binary and already buffered."""
-        start = self._at + 4
-        if self.binary and start <= len(self._buffer):
-            end = start + self._int.unpack_from(self._buffer, self._at)[0]
-            if start <= end <= len(self._buffer):
-                self._at = end
-                return self._buffer[start:end]
-        return None
+    def at_hand(self) -> tuple[bytes, int]:
+        """A buffer and the place in it, for a reader that parses usual binary data by itself and then calls `take`."""
+        return (self._buffer, self._at) if self.binary and self.byte_order == "<" else (b"", self._at)
+
+    def take(self, up_to: int) -> None:
+        self._at = up_to
 
     def read(self, dtype: DType) -> Any:
         if self.binary or dtype.itemsize == 1:
@@ -228,28 +225,35 @@ class Stream:
         pattern = b"%.17g" if dtype is DOUBLE else b"%.9g" if dtype.is_float else b"%d"
         return (b" " if self.auto_spacing else b"").join([pattern] * len(values)) % tuple(values)
 
-    def _separated(self, data: bytes) -> bytes:
+    def separated(self, data: bytes) -> bytes:
         return data + b"\n" if data and self.auto_spacing and not self.binary else data
 
     def encode(self, dtype: DType, value: Number) -> bytes:
         """One number, which must fit the type."""
         if self.binary:
             return self._structs[dtype.name].pack(INT.cast(value) if dtype is LONG and self.long_size == 4 else value)
-        return self._separated(
+        return self.separated(
             self._structs[dtype.name].pack(value) if dtype.itemsize == 1 else self._text(dtype, [value])
         )
 
-    def encode_int(self, value: int) -> bytes:
-        return self._int.pack(value) if self.binary else self.encode(INT, value)
-
-    def encode_longs(self, values: Sequence[int]) -> bytes:
+    def encoder(self, *dtypes: DType) -> Callable[..., bytes]:
+        """Encodes one int or double of each type in turn, for as long as `settings` stay the same."""
         if self.binary:
+            return struct.Struct(self.byte_order + "".join(_LETTERS[dtype.name] for dtype in dtypes)).pack
+        return lambda *values: b"".join(map(self.encode, dtypes, values))
+
+    def settings(self) -> Hashable:
+        return self.binary, self.auto_spacing, self.byte_order
+
+    def encode_longs(self, *arrays: tuple[int, ...]) -> bytes:
+        if self.binary:
+            values = sum(arrays, ())
             return struct.pack(self._long % len(values), *values)
-        return self._separated(self._text(LONG, values))
+        return b"".join([self.separated(self._text(LONG, values)) for values in arrays])
 
     def encode_text(self, text: bytes) -> bytes:
         """A length, then that many raw bytes."""
-        return self._int.pack(len(text)) + text if self.binary else self.encode(INT, len(text)) + self._separated(text)
+        return self.encode(INT, len(text)) + self.separated(text)
 
     def write_array(self, dtype: DType, values: Array) -> None:
         if self.binary or dtype.itemsize == 1:

@@ -25,6 +25,14 @@ from threpl.formats.t7.writer import Node, Writer, path_text
 _CHUNK = 2000  # values that fit on Lua's stack at once; even, to keep pairs together
 
 
+def _lasting(values: Values, table: LuaTable) -> LuaTable:
+    """lupa ties a wrapper to the coroutine that passed it, and crashes if the wrapper outlives that.
+
+    Whatever comes back from one of the bridge's helpers is tied to the main thread instead.
+    """
+    return values.from_lua(table)
+
+
 class LuaBuilder:
     def __init__(self, values: Values, hooks: LuaTable) -> None:
         self.tensor = values.to_lua
@@ -49,14 +57,11 @@ class LuaSource:
             return Node(tag, identity, self._values.from_token(name.decode(), content))
         return Node(tag, identity, content, name, version)
 
-    def _collect(self, count: int, *first: Any) -> list[Any]:
-        items = list(first)
+    def items(self, table: Any) -> list[Any]:
+        count, *items = self._items(table)
         while len(items) < count:
             items += self._more(len(items) + 1)
         return [-0.0 if item is None else item for item in items[:count]]
-
-    def items(self, table: Any) -> list[Any]:
-        return self._collect(*self._items(table))
 
     def fields(self, instance: Any, path: Iterable[Any]) -> list[Any] | None:
         fields, has_skipped = self._fields(instance)
@@ -79,7 +84,7 @@ class Job:
 
 
 def prepare(context: Context, file: File, hooks: LuaTable) -> None:
-    file.objects = Objects(file.stream(), LuaBuilder(context.values, hooks))
+    file.objects = Objects(file.stream(), LuaBuilder(context.values, _lasting(context.values, hooks)))
 
 
 def _objects(file: File, action: str = "") -> Objects:
@@ -106,7 +111,7 @@ def read(file: File) -> tuple[Any, ...]:
 
 def write(context: Context, file: File, hooks: LuaTable, box: LuaTable, name: bytes | None) -> tuple[Any, ...]:
     """The value comes inside a table, so that it arrives just as the values within it will."""
-    source = LuaSource(context.values, hooks)
+    source = LuaSource(context.values, _lasting(context.values, hooks))
     value = source.items(box)[1] if len(box) else None
     return resume(Job(_objects(file, "write").writer.write(value, source, name)))
 
@@ -117,12 +122,7 @@ def read_payload(file: File, like: Tensor | Storage) -> Tensor | Storage:
 
 
 def write_payload(file: File, value: Tensor | Storage) -> None:
-    writer = _objects(file, "write").writer
-    if isinstance(value, Tensor):
-        writer.tensor(value)
-    else:
-        writer.storage(value)
-    writer.flush()
+    _objects(file, "write").writer.write_payload(value)
 
 
 class SavedFile(File):

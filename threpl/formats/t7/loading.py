@@ -16,7 +16,7 @@ from threpl.core.tensor import Tensor
 from threpl.formats import t7
 from threpl.formats.stream import Stream
 from threpl.formats.t7.reader import Reader, detect_encoding
-from threpl.formats.t7.values import BooleanKey, Dict, FormatError, List, Record, SavedFunction
+from threpl.formats.t7.values import GENERATOR, BooleanKey, Dict, FormatError, List, Record, SavedFunction
 
 _GPU_TYPE = re.compile(r"torch\.Cuda([A-Za-z]*)Tensor")
 _STOCK_PACKAGES = ("nn.", "cudnn.", "nngraph.", "graph.", "optim.", "torch.")
@@ -61,11 +61,15 @@ class _Builder:
 
     def __init__(self, stream: Stream, wrap: Callable[[Tensor | Storage], Any]) -> None:
         self.reader = Reader(stream, self)
-        self.tensor = wrap
+        self._wrap = wrap
+        self._storages: dict[Storage, Any] = {}  # the reader asks again for each reference to one
         self.last_seen: dict[str, int] = {}  # where an instance of each class last began or ended
         self._tables: list[_Table] = []
         self._records: list[tuple[Record, _Table]] = []
         self._functions: list[tuple[SavedFunction, bool]] = []
+
+    def tensor(self, value: Tensor | Storage) -> Any:
+        return self._storages.setdefault(value, self._wrap(value)) if type(value) is Storage else self._wrap(value)
 
     def table(self) -> _Table:
         self._tables.append(_Table())
@@ -80,7 +84,7 @@ class _Builder:
             table = self.table()
             return table, self._vector(table) if name == b"tds.Vec" else self._hash(table)
         record = Record(name.decode(errors="surrogateescape"), None, _final(float(version)))
-        if name == b"torch.Generator":
+        if record.class_name == GENERATOR:
             return record, self._generator(record)
         if name in (b"nn.GPU", b"nn.DataParallelTable"):
             return record, self._after_header(record, name)

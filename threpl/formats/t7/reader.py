@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Generator
 from types import GeneratorType
 from typing import Any, Protocol
@@ -24,6 +25,8 @@ _BUILT_IN = {
     if device or name
 }
 _VERSION = re.compile(rb"V (\d+(?:\.\d+)?)")
+_FIRST_VERSION = b"\3\0\0\0V 1"
+_INT, _TWO_INTS, _DOUBLE = (struct.Struct(layout).unpack_from for layout in ("<i", "<ii", "<d"))
 
 _SIGNATURES = {
     b"PK\x03\x04": "a zip archive, such as a PyTorch checkpoint or an .npz file",
@@ -121,9 +124,6 @@ class Reader:
         return self._checked(self.stream.read_longs(1)[0], item_bytes)
 
     def _text(self) -> bytes:
-        text = self.stream.read_text_at_hand()
-        if text is not None:
-            return text
         length = self._checked(self.stream.read_int(), 1)
         text = self.stream.read_bytes(length)
         if len(text) < length:
@@ -138,11 +138,30 @@ class Reader:
         return (yield from value) if type(value) is GeneratorType else value
 
     def values(self, count: int) -> t7.Job:
-        values, start, read_int = [], self._start, self.stream.read_int
-        for _ in range(count):
-            value = start(read_int())
+        values: list[Any] = []
+        while count := self._take_simple(values, count):
+            value = self._start(self.stream.read_int())
             values.append((yield value) if type(value) is GeneratorType else value)
+            count -= 1
         return values
+
+    def _take_simple(self, values: list[Any], count: int) -> int:
+        """A shortcut through buffered numbers and strings, which most values are. Gives how many are still wanted."""
+        data, at = self.stream.at_hand()
+        size = len(data)
+        while count and at + 12 <= size:
+            tag, length = _TWO_INTS(data, at)
+            if tag == t7.STRING and 0 <= length <= size - at - 8:
+                at += 8 + length
+                values.append(data[at - length : at])
+            elif tag == t7.NUMBER:
+                values += _DOUBLE(data, at + 4)
+                at += 12
+            else:
+                break
+            count -= 1
+        self.stream.take(at)
+        return count
 
     def pairs(self, count: int) -> t7.Job:
         """Keys and values, alternating."""
@@ -196,9 +215,14 @@ class Reader:
         return function
 
     def _class(self) -> tuple[bytes, float]:
+        data, at = self.stream.at_hand()
+        start = at + len(_FIRST_VERSION) + 4
+        if data.startswith(_FIRST_VERSION, at) and start <= len(data):
+            end = start + _INT(data, start - 4)[0]
+            if start <= end <= len(data):
+                self.stream.take(end)
+                return data[start:end], 1
         first = self._text()
-        if first == b"V 1":
-            return self._text(), 1
         version = _VERSION.fullmatch(first)
         return (self._text(), float(version[1])) if version else (first, 0)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -15,8 +16,10 @@ from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats import t7
 from threpl.formats.stream import Stream
-from threpl.formats.t7.values import BooleanKey, Record, SavedFunction
+from threpl.formats.t7.values import GENERATOR, BooleanKey, Record, SavedFunction
 from threpl.formats.t7.writer import Node, Writer
+
+_STEPS_SHOWN = 20
 
 # The types that Torch7 lacks, and those that hold the same numbers.
 STAND_INS = {"bool": "uint8", "uint16": "int32", "uint32": "int64", "uint64": "int64"}
@@ -37,73 +40,81 @@ def _tensor_of(array: Array) -> Tensor:
     return exchange.from_array(array)
 
 
+def _number(value: int) -> float:
+    if value.bit_length() > 1023 or float(value) != value:
+        raise ValueError("Lua's numbers are doubles, and no double equals this int")
+    return float(value)
+
+
 class _Source:
-    def __init__(self, writer: Writer, unwrap: Callable[[Any], Any]) -> None:
-        self._writer, self._unwrap = writer, unwrap
-        self._nodes: dict[int, tuple[Any, Node]] = {}  # holds each value, so that its id stays its own
+    def __init__(self, root: Any, unwrap: Callable[[Any], Any]) -> None:
+        self._root, self._unwrap = root, unwrap
+        self._nodes: dict[int, Node] = {}
+        # By id: the value, which keeps the id its own; what holds it; and under which key.
+        self._places: dict[int, tuple[Any, Any, Any]] = {}
         self._as_bytes: dict[Storage, Storage] = {}
 
-    def _refuse(self, kind: type[Exception], problem: str, *key: Any) -> Exception:
-        return kind(f"cannot save {self._writer.location(*key)}: {problem}")
+    def _refusal(self, error: Exception, value: Any, *last: Any) -> Exception:
+        """The same error, saying where the value is, or what it holds under a key."""
+        steps = list(last)
+        while value is not None and value is not self._root and id(value) in self._places and len(steps) < _STEPS_SHOWN:
+            _, value, key = self._places[id(value)]
+            steps.append(key)
+        path = "".join(f"[{reprlib.repr(key)}]" for key in reversed(steps))
+        kind = ValueError if isinstance(error, ValueError) else TypeError
+        return kind(f"cannot save obj{'' if value is self._root else '...'}{path}: {error}")
 
-    def plain(self, value: Any, *key: Any) -> Any:
+    def plain(self, value: Any) -> Any:
         """Strings and numbers in the types that the writer knows. Torch7 has no 0-d tensor, so that is a number."""
+        if value is None or type(value) in (bool, float, bytes):
+            return value
         core = self._unwrap(value)
         if isinstance(core, Tensor) and not core.sizes:
             value = core.array.item()
-        elif hasattr(type(core), "__array__") and getattr(core, "ndim", None) == 0:
+        elif isinstance(core, BooleanKey):
+            value = core.value
+        elif hasattr(type(core), "__array__") and getattr(core, "ndim", None) == 0 and not np.ma.is_masked(core):
             value = core.item()
-        if value is None or type(value) in (bool, float, bytes):
-            return value
-        if isinstance(value, BooleanKey):
-            return value.value
         if isinstance(value, str):
-            try:
-                return value.encode(errors="surrogateescape")
-            except UnicodeEncodeError as error:
-                raise self._refuse(ValueError, str(error), *key) from None
-        if isinstance(value, int):
-            if value.bit_length() > 1023 or float(value) != value:
-                raise self._refuse(ValueError, "Lua's numbers are doubles, and no double equals this int", *key)
-            return float(value)
+            return value.encode(errors="surrogateescape")
+        if isinstance(value, int) and type(value) is not bool:
+            return _number(value)
         if isinstance(value, bytes | bytearray):
             return bytes(value)
         return float(value) if isinstance(value, float) else value
 
     def describe(self, value: Any) -> Node:
         if id(value) not in self._nodes:
-            self._nodes[id(value)] = value, self._describe(value)
-        return self._nodes[id(value)][1]
+            self._places.setdefault(id(value), (value, None, "?"))
+            try:
+                self._nodes[id(value)] = self._describe(value)
+            except (TypeError, ValueError, TensorError) as error:
+                raise self._refusal(error, value) from None
+        return self._nodes[id(value)]
 
     def _describe(self, value: Any) -> Node:
         if isinstance(value, Record):
+            if value.class_name == GENERATOR:
+                self.generator_state(value)
             name = value.class_name.encode(errors="surrogateescape")
             return Node(t7.INSTANCE, id(value), value, name, value.class_version, value._header)
         if isinstance(value, SavedFunction):
             return Node(t7.FUNCTION, id(value), value)
         if isinstance(value, Mapping | list | tuple):
-            # Python has only one empty tuple, and shares other constant ones as it pleases.
+            # Python shares equal tuples as it pleases, and Lua may change a table.
             return Node(t7.TABLE, None if isinstance(value, tuple) else id(value), value)
         core = self._unwrap(value)
+        if isinstance(core, np.ma.MaskedArray):
+            raise TypeError("a tensor has no mask: use filled()")
         if hasattr(type(core), "__array__"):
-            core = self._from_array(core)
+            core = _tensor_of(np.asarray(core.detach() if hasattr(core, "detach") else core))
         if isinstance(core, Tensor):
-            return Node(
-                t7.INSTANCE, id(value), Tensor(self._storage(core.storage), core.offset, core.sizes, core.strides)
-            )
-        if isinstance(core, Storage):
-            return Node(t7.INSTANCE, id(value), self._storage(core))
-        raise self._refuse(TypeError, f"Lua has nothing like a {type(value).__name__}")
-
-    def _from_array(self, value: Any) -> Tensor:
-        if isinstance(value, np.ma.MaskedArray):
-            raise self._refuse(TypeError, "a tensor has no mask: use filled()")
-        try:
-            return _tensor_of(np.asarray(value.detach() if hasattr(value, "detach") else value))
-        except TensorError as error:
-            raise self._refuse(TypeError, str(error)) from None
-        except ValueError as error:
-            raise self._refuse(ValueError, str(error)) from None
+            core = Tensor(self._storage(core.storage), core.offset, core.sizes, core.strides)
+        elif isinstance(core, Storage):
+            core = self._storage(core)
+        else:
+            raise TypeError(f"Lua has no value like a {type(value).__name__}")
+        return Node(t7.INSTANCE, id(value), core)
 
     def _storage(self, storage: Storage) -> Storage:
         """Torch7's masks are bytes."""
@@ -113,16 +124,23 @@ class _Source:
 
     def items(self, table: Any) -> list[Any]:
         items: list[Any] = []
-        for key, value in table.items() if isinstance(table, Mapping) else enumerate(table, 1):
-            key = self.plain(key)
-            if key is None or (type(key) is float and key != key):
-                raise self._refuse(ValueError, f"{key} cannot be a key in Lua")
+        pairs = table.fields if isinstance(table, Record) else table
+        is_list = not isinstance(pairs, Mapping)
+        for key, value in enumerate(pairs) if is_list else pairs.items():
+            try:
+                lua_key, value = key + 1 if is_list else self.plain(key), self.plain(value)
+                if lua_key is None or (type(lua_key) is float and lua_key != lua_key):
+                    raise ValueError(f"{key} cannot be a key in Lua")
+            except ValueError as error:
+                raise self._refusal(error, table, key) from None
             if value is not None:
-                items += key, self.plain(value, key)
+                items += lua_key, value
+            if type(value) not in (float, bytes):
+                self._places.setdefault(id(value), (value, table, key))
         return items
 
     def fields(self, instance: Record, path: Iterable[Any]) -> list[Any] | None:
-        return None if instance.class_name == "torch.Generator" else self.items(instance.fields)
+        return None if instance.class_name == GENERATOR else self.items(instance)
 
     def code(self, function: SavedFunction) -> tuple[bytes, Any, bytes]:
         return function.code, self.plain(function.upvalues), b""
@@ -130,16 +148,15 @@ class _Source:
     def generator_state(self, generator: Record) -> Array:
         state = self._unwrap(generator.fields.get("state"))
         if not isinstance(state, Tensor) or state.dtype is not BYTE or state.count != STATE_BYTES:
-            raise self._refuse(ValueError, f"the state of a torch.Generator is a tensor of {STATE_BYTES} bytes")
+            raise ValueError(f"the state of a {GENERATOR} is a tensor of {STATE_BYTES} bytes")
         return state.array.ravel()
 
 
 def save(value: Any, stream: Stream, unwrap: Callable[[Any], Any] = lambda value: value) -> None:
     """`unwrap` gives the core's tensor or storage for one of the caller's, and anything else as it is."""
-    writer = Writer(stream)
-    source = _Source(writer, unwrap)
+    source = _Source(value, unwrap)
     try:
-        for generator, _version in writer.write(source.plain(value), source, b"obj"):
+        for generator, _version in Writer(stream).write(source.plain(value), source):
             stream.write_array(BYTE, source.generator_state(generator))
     except TensorError as error:
         raise ValueError(f"cannot save: {error}") from None

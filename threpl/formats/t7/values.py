@@ -6,6 +6,8 @@ import enum
 from collections.abc import Mapping
 from typing import Any
 
+GENERATOR = "torch.Generator"  # whose record has one field, `state`, for the bytes that it writes
+
 
 class FormatError(ValueError):
     """A file is damaged, is of another kind, or holds something that cannot be read without running code."""

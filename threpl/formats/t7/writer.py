@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Hashable, Iterable
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-from threpl.core.dtypes import DOUBLE, INT, LONG
+from threpl.core.dtypes import DOUBLE, INT, LONG, TORCH7_TYPES
 from threpl.core.errors import TensorError
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
@@ -14,8 +15,9 @@ from threpl.formats import t7
 from threpl.formats.stream import Stream
 
 _PIECES_HELD = 4096
-_PATH_SHOWN = 50
 _SMALL = 256  # elements that are worth copying to save a write
+_TENSOR_NAMES = {dtype: f"torch.{dtype}Tensor".encode() for dtype in TORCH7_TYPES}
+_STORAGE_NAMES = {dtype: f"torch.{dtype}Storage".encode() for dtype in TORCH7_TYPES}
 
 
 class Node(NamedTuple):
@@ -46,7 +48,7 @@ class Source(Protocol):
 
 def path_text(path: Iterable[Any]) -> str:
     """Such as `<?>.model.3`, from the keys that lead to an object."""
-    keys = list(path)[-_PATH_SHOWN:]
+    keys = list(path)[-50:]
     for i in reversed(range(len(keys))):
         if type(keys[i]) is tuple:  # a function's upvalues: the number of one follows, then "value"
             keys[i : i + 3] = [keys[i][int(number) - 1] for number in keys[i + 1 : i + 2] if number <= len(keys[i])]
@@ -54,6 +56,16 @@ def path_text(path: Iterable[Any]) -> str:
         t7.shown(key) if isinstance(key, bytes) else f"{key:.14g}" if type(key) in (int, float) else "<?>"
         for key in keys
     )
+
+
+class _Encoders:
+    """The runs of fields that come up all the time, ready for a stream's current settings."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.settings = stream.settings()
+        self.int, self.two_ints = stream.encoder(INT), stream.encoder(INT, INT)
+        self.tagged_number = stream.encoder(INT, DOUBLE)
+        self.heading = cache(lambda name, version: stream.encode_text(b"V %.14g" % version) + stream.encode_text(name))
 
 
 class Writer:
@@ -66,44 +78,56 @@ class Writer:
         self._last_id = 0
         self._pieces: list[bytes] = []
         self._path: list[Any] = []
+        self._encode = _Encoders(stream)
+
+    def _follow_settings(self) -> None:
+        """Whoever has the file between two writes may change them."""
+        if self._encode.settings != self.stream.settings():
+            self._encode = _Encoders(self.stream)
 
     def write(self, value: Any, source: Source, name: bytes | None = None) -> Generator[t7.Custom, None, None]:
         depth = len(self._path)
+        self._follow_settings()
         try:
             for pause in t7.run(self._each([name, value], source, keys=False), TensorError):
-                self.flush()
+                self._flush()
                 yield pause
-            self.flush()
+                self._follow_settings()
+            self._flush()
         finally:
             del self._path[depth:]
             self._pieces.clear()
 
-    def location(self, *keys: Any) -> str:
-        """The path of the object that is being written, or of what is under these keys in it."""
-        return path_text([*self._path[-_PATH_SHOWN:], *keys])
+    def write_payload(self, value: Tensor | Storage) -> None:
+        """With no tag or class name, as `x:write(file)` does."""
+        self._follow_settings()
+        if isinstance(value, Tensor):
+            self._tensor(value)
+        else:
+            self._storage(value)
+        self._flush()
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         self.stream.write_bytes(b"".join(self._pieces))
         self._pieces.clear()
 
-    def _int(self, value: int) -> None:
-        self._pieces.append(self.stream.encode_int(value))
-
     def _each(self, items: list[Any], source: Source, keys: bool = True) -> t7.Job:
         """Write alternating keys and values, or only the values."""
-        pieces, encode = self._pieces, self.stream.encode
-        number, string = encode(INT, t7.NUMBER), encode(INT, t7.STRING)
+        pieces, stream = self._pieces, self.stream
         for i in range(not keys, len(items), 1 if keys else 2):
             value = items[i]
             kind = type(value)
             if kind is float or kind is int:
-                pieces.append(number + encode(DOUBLE, value))
+                pieces.append(self._encode.tagged_number(t7.NUMBER, value))
             elif kind is bytes:
-                pieces.append(string + self.stream.encode_text(value))
+                pieces += (
+                    self._encode.two_ints(t7.STRING, len(value)),
+                    value if stream.binary else stream.separated(value),
+                )
             elif kind is bool:
-                pieces.append(encode(INT, t7.BOOLEAN) + encode(INT, int(value)))
+                pieces.append(self._encode.two_ints(t7.BOOLEAN, int(value)))
             elif value is None:
-                self._int(t7.NIL)
+                pieces.append(self._encode.int(t7.NIL))
             else:
                 self._path.append(items[i - 1] if i % 2 else None)
                 job = self._start(source.describe(value), source)
@@ -111,34 +135,30 @@ class Writer:
                     yield job
                 self._path.pop()
             if len(pieces) > _PIECES_HELD:
-                self.flush()
+                self._flush()
 
     def _is_new(self, tag: int, identity: Hashable) -> bool:
         """Writes the tag and the id. A repeated object is nothing more."""
-        encode_int = self.stream.encode_int
         if self.referenced and identity in self._ids:
-            self._pieces += encode_int(tag), encode_int(self._ids[identity])
+            self._pieces.append(self._encode.two_ints(tag, self._ids[identity]))
             return False
         self._last_id += 1
-        self._pieces += encode_int(tag), encode_int(self._last_id)
+        self._pieces.append(self._encode.two_ints(tag, self._last_id))
         if self.referenced and identity is not None:
             self._ids[identity] = self._last_id
         return True
 
-    def _class(self, name: bytes, version: float = 1) -> None:
-        self._pieces.append(self.stream.encode_text(b"V %.14g" % version) + self.stream.encode_text(name))
-
     def _start(self, node: Node, source: Source) -> t7.Job | None:
         """Writes what it can, and gives the job that writes the rest."""
         if node.tag is None:
-            raise TensorError("Unwritable object <{}> at {}", t7.shown(node.name), self.location())
+            raise TensorError("Unwritable object <{}> at {}", t7.shown(node.name), path_text(self._path))
         if type(node.content) is Storage:
             self._storage_object(node.content)
         elif not self._is_new(node.tag, node.identity):
             pass
         elif type(node.content) is Tensor:
-            self._class(f"torch.{node.content.dtype}Tensor".encode())
-            self.tensor(node.content)
+            self._pieces.append(self._encode.heading(_TENSOR_NAMES[node.content.dtype], 1))
+            self._tensor(node.content)
         elif node.tag == t7.TABLE:
             return self._table(source.items(node.content), source)
         elif node.tag == t7.FUNCTION:
@@ -146,7 +166,7 @@ class Writer:
             self._pieces.append(self.stream.encode_text(code))
             return self._each([tuple(names.split()), upvalues], source, keys=False)
         else:
-            self._class(node.name, node.version)
+            self._pieces.append(self._encode.heading(node.name, node.version))
             fields = source.fields(node.content, self._path)
             if fields is None:
                 return self._custom(node)
@@ -160,7 +180,7 @@ class Writer:
         yield from self._table(fields, source)
 
     def _table(self, items: list[Any], source: Source) -> t7.Job:
-        self._int(len(items) // 2)
+        self._pieces.append(self._encode.int(len(items) // 2))
         return self._each(items, source)
 
     def _custom(self, node: Node) -> t7.Job:
@@ -168,27 +188,23 @@ class Writer:
 
     def _storage_object(self, storage: Storage) -> None:
         if self._is_new(t7.INSTANCE, storage):
-            self._class(f"torch.{storage.dtype}Storage".encode())
-            self.storage(storage)
+            self._pieces.append(self._encode.heading(_STORAGE_NAMES[storage.dtype], 1))
+            self._storage(storage)
 
-    def storage(self, storage: Storage) -> None:
-        """Only the payload, as `storage:write(file)` does. Call `flush` afterwards."""
+    def _storage(self, storage: Storage) -> None:
         self._pieces.append(self.stream.encode(LONG, len(storage)))
         if self.stream.is_native() and len(storage) <= _SMALL:
             self._pieces.append(storage.data.tobytes())
         else:
-            self.flush()
+            self._flush()
             self.stream.write_array(storage.dtype, storage.data)
 
-    def tensor(self, x: Tensor) -> None:
-        """Only the payload. Call `flush` afterwards."""
+    def _tensor(self, x: Tensor) -> None:
         x.check_fits()  # no reader would accept a view that has lost its memory
-        stream = self.stream
-        self._int(len(shapes.sizes_of(x)))
-        for numbers in (shapes.sizes_of(x), shapes.strides_of(x), (x.offset + 1,)):
-            self._pieces.append(stream.encode_longs(numbers))
+        sizes, strides = shapes.sizes_of(x), shapes.strides_of(x)
+        self._pieces += self._encode.int(len(sizes)), self.stream.encode_longs(sizes, strides, (x.offset + 1,))
         storage = shapes.storage_of(x)
         if storage is None:
-            self._int(t7.NIL)
+            self._pieces.append(self._encode.int(t7.NIL))
         else:
             self._storage_object(storage)

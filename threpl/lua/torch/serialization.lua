@@ -3,11 +3,15 @@
 local torch = package.loaded.torch
 local call = require 'threpl.call'
 local classes = require 'torch.classes'
+local errors = require 'threpl.errors'
 local objects = require 'threpl.objects'
 local types = require 'threpl.types'
 
 local files, service = call.service('files'), call.service('objects')
 local File = classes.find('torch.File')
+
+local MAX_DEPTH = 250000 -- as in `formats/t7`, which counts only the levels between two such methods
+local LEVELS_PER_STACK = 1500 -- Lua 5.1 nests fewer than 200 coroutines, and LuaJIT's have 65,500 slots
 
 local states = setmetatable({}, {__mode = 'k'})
 
@@ -16,7 +20,7 @@ local function stateOf(file)
    if not states[file] then
       local builder = require('torch.marshalling').builder(files.flag(file, 'name'))
       service.prepare(file, builder)
-      states[file] = {builder = builder, referenced = true, seen = {ids = {}, count = 0, upvalues = {}}}
+      states[file] = {builder = builder, referenced = true, depth = 0, seen = {ids = {}, count = 0, upvalues = {}}}
    end
    return states[file]
 end
@@ -43,17 +47,31 @@ function File.isWritableObject(_, value)
    return require('torch.marshalling').tag(value)
 end
 
-local function ownMethod(object, name)
-   return require('torch.marshalling').method(classes.classOf(object), name)
+--- Calls an object's own `read` or `write`. Those of nested objects would overflow one stack.
+local function callOwn(state, name, object, file, version)
+   local method, depth = require('torch.marshalling').method(classes.classOf(object), name), state.depth
+   if depth == MAX_DEPTH then error('objects are nested more than ' .. MAX_DEPTH .. ' deep') end
+   state.depth = depth + 1
+   if state.depth % LEVELS_PER_STACK > 0 then
+      method(object, file, version)
+   else
+      local fresh = coroutine.create(method) -- held here, since a call from Python drops resume's arguments
+      local ok, problem = coroutine.resume(fresh, object, file, version)
+      if not ok then error(problem, 0) end
+   end
+   state.depth = depth
 end
 
 --- Reads the next value, as torch.load does.
 function File:readObject()
-   local builder = stateOf(self).builder
+   local state = stateOf(self)
    local job, value, version = service.read(self)
    while job do
-      ownMethod(value, 'read')(value, self, version)
-      builder.finish(value)
+      local outer = state.reading
+      state.reading = value
+      callOwn(state, 'read', value, self, version)
+      state.builder.finish(value)
+      state.reading = outer
       job, value, version = service.resume(job)
    end
    return value
@@ -66,7 +84,7 @@ function File:writeObject(value, debugName, hook)
    local source = hook and newSource(state.seen, hook) or state.source
    local job, object = service.write(self, source, {value}, debugName)
    while job do
-      ownMethod(object, 'write')(object, self)
+      callOwn(state, 'write', object, self)
       job, object = service.resume(job)
    end
 end
@@ -108,6 +126,14 @@ local function write(file, value, mode, referenced)
    file:referenced(referenced ~= false):writeObject(value)
 end
 
+--- The reader's errors name the file, but those of a class's own `read` method do not.
+local function explain(problem, file)
+   local name, object = files.flag(file, 'name'), stateOf(file).reading
+   if type(problem) ~= 'string' or problem:find(name, 1, true) or problem:find('interrupted!$') then return problem end
+   local where = object and string.format('in %s, reading a %s', name, torch.type(object)) or 'in ' .. name
+   return string.format('%s (%s)', errors.relocate(problem), where)
+end
+
 --- Reads the one object of a file. Nothing in a file says how long its longs are, so 4 is tried if 8 fails.
 local function read(open, mode, referenced)
    local failure, furthest
@@ -119,6 +145,7 @@ local function read(open, mode, referenced)
          return file:readObject()
       end)
       local reached = not ok and service.progress(file)
+      if not ok then result = explain(result, file) end
       file:close()
       if ok then return result end
       if not furthest or reached and reached > furthest then failure, furthest = result, reached end
