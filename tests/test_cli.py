@@ -58,6 +58,31 @@ def test_scripts_as_editors_save_them(tmp_path, encoding):
     assert th("s.lua", cwd=tmp_path).stdout == "é\t3\t\n"
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "euc-kr", "big5"])
+def test_comments_in_a_legacy_encoding(tmp_path, encoding):
+    path = tmp_path / 'l\'été "1".lua'
+    path.write_bytes("-- 中文\nprint(1) -- 中".encode(encoding))
+    assert th(path).stdout == "1\t\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("print('成功')".encode("big5"), "save it as UTF-8"),
+        ("x = 1\nlocal\u00a0y".encode(), "line 2 has the character U+00A0"),
+    ],
+)
+def test_a_syntax_error_names_a_cause_that_cannot_be_seen(tmp_path, data, cause):
+    (tmp_path / "s.lua").write_bytes(data)
+    assert cause in th("s.lua", cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r")])
+def test_piped_input_as_editors_save_it(encoding, newline):
+    data = newline.join(["x = 'é' -- 上", "#x", "x"]).encode(encoding)
+    assert th(stdin=data.decode(errors="surrogateescape")).stdout == "2\t\né\t\n"
+
+
 def test_piped_input_is_echoed_and_nothing_else():
     run = th(stdin="local a = 1\na + 1\na;\nfor i = 1, 1 do\n\nprint(i)\nend\nerror('x')\nname = io.read()\nAda\nname")
     assert (run.returncode, run.stdout, run.stderr) == (0, "2\t\n1\t\nAda\t\n", "[stdin]:8: x\n")

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import codecs
+import re
+
+from threpl.bridge.tokens import code_tokens
 
 BOM = codecs.BOM_UTF8
 _MARKS = (
@@ -13,7 +16,7 @@ _MARKS = (
 )
 
 
-def _wide_encoding(data: bytes) -> str | None:
+def wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding
@@ -25,7 +28,23 @@ def _wide_encoding(data: bytes) -> str | None:
 
 def clean(data: bytes) -> bytes:
     """Without a byte-order mark, and in UTF-8 if it was UTF-16. Other bytes stay as they are."""
-    encoding = _wide_encoding(data)
+    encoding = wide_encoding(data)
     if encoding:
         data = data.decode(encoding).encode()
     return data.removeprefix(BOM)
+
+
+def diagnosis(data: bytes) -> str:
+    """For source that does not compile: what about the way it was saved may be the cause, if anything."""
+    try:
+        text = data.decode()
+    except UnicodeError:
+        # In GBK, Big5 and Shift JIS, the second byte of a character can be one of these.
+        if re.search(rb"[\x80-\xff][\\\]]", data):
+            return "the file is not in UTF-8, and Lua takes half of some characters for \\ or ]: save it as UTF-8"
+        return ""
+    for token in code_tokens(text):
+        if token.kind == "name" and (odd := re.search(r"\W", token.text)):
+            line = text.count("\n", 0, token.start) + 1
+            return f"line {line} has the character U+{ord(odd[0]):04X} outside a string, as text from a web page may"
+    return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 
 from threpl.bridge import source
 from threpl.bridge.values import decode
@@ -21,19 +22,48 @@ class _Abandoned(Exception):
     """Ctrl-C, while a line was being typed."""
 
 
-def _read(evaluator: Evaluator, prompt: str) -> str | None:
-    evaluator.write(prompt)
-    (line,) = evaluator.session.call("trepl.evaluate", "readLine")
-    if evaluator.session.interrupts.raised:
-        raise _Abandoned
-    return None if line is False else decode(line.removeprefix(source.BOM).removesuffix(b"\r"))
+class _Input:
+    """Standard input, through Lua's own buffer, so that `io.read` in a statement gets the next line."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._waiting: deque[bytes] = deque()
+        self._started = False
+
+    def _take(self, amount: str | int) -> bytes | None:
+        (data,) = self._evaluator.session.call("trepl.evaluate", "read", amount)
+        if self._evaluator.session.interrupts.raised:
+            raise _Abandoned
+        return None if data is False else data
+
+    def _start(self) -> bytes | None:
+        """The first line; or all of a text in UTF-16, whose zero bytes Lua cannot read by the line."""
+        data = self._take(1)
+        self._started = True
+        if data is None or data == b"\n":
+            return data
+        if data not in b"\0\xfe\xff":
+            return data + (self._take("*l") or b"")
+        data += self._take("*a") or b""
+        encoding = source.wide_encoding(data)
+        return data.decode(encoding, "replace").encode() if encoding else data
+
+    def read(self, prompt: str) -> str | None:
+        self._evaluator.write(prompt)
+        if not self._waiting:
+            data = self._take("*l") if self._started else self._start()
+            if data is None:
+                return None
+            self._waiting += data.removeprefix(source.BOM).splitlines() or [b""]
+        return decode(self._waiting.popleft())
 
 
 def run(evaluator: Evaluator, interactive: bool) -> None:
     """Until the input ends. Only a terminal gets prompts and timings."""
+    stream = _Input(evaluator)
 
     def fetch(unfinished: bool) -> str | None:
-        line = _read(evaluator, ("..> " if unfinished else "th> ") if interactive else "")
+        line = stream.read(("..> " if unfinished else "th> ") if interactive else "")
         repaired = line and not unfinished and repair.suggest(line, evaluator.syntax)
         if repaired:
             evaluator.report(f"{LOST_BREAKS} A best guess:\n{repaired}")

@@ -10,6 +10,7 @@ from threpl.shell.indenting import indentation
 from threpl.shell.syntax import Syntax
 from threpl.shell.transcripts import FOOTER, PROMPT, TIMING, split
 
+_MOST_INDENTED = 200  # lines, since indenting each one reads all those before it
 _PRINTED = re.compile(f"{FOOTER.pattern}|{TIMING.pattern}")
 # A prompt in mid-line: th's own, or a bare `>` stuck to whatever came before it.
 _INNER_PROMPT = re.compile(r"th> ?|^> ?|(?<=[^\s<=>-])>(?: (?=[A-Za-z_#(])|(?=\w+:))")
@@ -117,6 +118,8 @@ def _repair(line: str, syntax: Syntax) -> str:
         for i, piece in enumerate(_INNER_PROMPT.split(section.strip())):
             for part in _typed_part(piece.strip(), variables, syntax) if i else [piece]:
                 lines += _break_piece(part, variables)
+    if len(lines) > _MOST_INDENTED:
+        return "\n".join(filter(None, lines))
     text = ""
     for code in filter(None, lines):
         text += f"{indentation(text, code) or ''}{code}\n"

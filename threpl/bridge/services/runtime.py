@@ -89,6 +89,10 @@ def clean_source(data: bytes) -> bytes:
         ) from None
 
 
+def diagnose_source(data: bytes) -> str:
+    return source.diagnosis(data)
+
+
 def _cells(x: Tensor) -> Iterator[int]:
     if x.is_contiguous():
         return iter(range(x.offset, x.offset + x.count))

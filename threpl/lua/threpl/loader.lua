@@ -51,7 +51,10 @@ function loader.loadfile(path, ...)
       if not ok then return nil, 'cannot read ' .. tostring(path) .. ': ' .. cleaned:gsub('^[^\n]-:%d+: ', '') end
       text = cleaned
    end
-   return loader.loadstring(text:gsub('^#[^\r\n]*', '', 1), path and '@' .. path or '=stdin', ...)
+   local chunk, mistake = loader.loadstring(text:gsub('^#[^\r\n]*', '', 1), path and '@' .. path or '=stdin', ...)
+   if chunk then return chunk end
+   local cause = text:byte(1) ~= 27 and runtime.diagnose_source(text) or ''
+   return nil, cause == '' and mistake or mistake .. '\n(' .. cause .. ')'
 end
 
 function loader.dofile(path)

@@ -72,8 +72,8 @@ function evaluate.write(text, isError)
 end
 
 --- Lua's buffer is the one that a script's own `io.read` uses.
-function evaluate.readLine()
-   return io.stdin:read('*l') or false
+function evaluate.read(format)
+   return io.stdin:read(format) or false
 end
 
 return evaluate
