@@ -65,6 +65,7 @@ def test_a_view_has_this_geometry_on_the_same_memory(code, sizes, strides, offse
         ("torch.ones_like(x)", (1, 20, 5)),
         ("x + 1", (1, 20, 5)),
         ("x[:, :1] < x", (1, 20, 5)),
+        ("2**x", (12, 4, 1)),
         ("x.contiguous() + x", (12, 4, 1)),
         ("x.contiguous()", (12, 4, 1)),
         ("x.reshape(15, 4)", (4, 1)),

@@ -233,6 +233,7 @@ def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tens
     x, y = value_of(input), value_of(exponent)
     element = dtypes.common([x, y])
     if isinstance(y, core.Tensor):
+        y = y if isinstance(x, core.Tensor) else y.contiguous()  # as PyTorch's powers of a number are
         return _no_bool("pow", np.power if element.is_float else _integer_power, [x, y], out)
     if element.is_float:
         return run(lambda a, target: elementwise.power_of_number(a, y, target), [x], element, out)

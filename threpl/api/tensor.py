@@ -27,7 +27,7 @@ from threpl.api import (
 )
 from threpl.api.arguments import Size, dimension
 from threpl.api.broadcasting import Operand, in_place, infix, reflected
-from threpl.api.handle import Handle, operation, unwrap, wrap
+from threpl.api.handle import Handle, named, operation, unwrap, wrap
 from threpl.api.storage import TypedStorage, UntypedStorage, set_
 from threpl.core import exchange
 from threpl.core import tensor as core
@@ -46,8 +46,8 @@ def _converter(element: DType) -> Callable[[Tensor], Tensor]:
     def method(x: Tensor) -> Tensor:
         return conversions.to(x, dtypes.PUBLIC[element])
 
-    method.__doc__ = f"The tensor as {element.numpy.name}: itself if it has that dtype, and otherwise a copy."
-    return method
+    summary = f"The tensor as {element.numpy.name}: itself if it has that dtype, and otherwise a copy."
+    return named(method, element.name.lower(), summary)
 
 
 class Tensor(Handle):
