@@ -11,6 +11,8 @@ from threpl.core.dtypes import BY_NUMPY, Array, DType
 from threpl.core.errors import Position, TensorError
 
 MAX_COUNT = 2**53  # beyond this, a double cannot count elements
+# A smaller private mapping is read instead: if a mapped file is truncated, touching it kills the process.
+_READ_LIMIT = 64 * 2**20  # bytes
 
 
 def allocate(dtype: DType, count: int) -> Array:
@@ -98,7 +100,10 @@ def map_file(dtype: DType, path: str, shared: bool, count: int) -> Storage:
             count = available
         if count == 0:
             return Storage.zeros(dtype, 0)
-        mapped = np.memmap(path, dtype.numpy, "r+" if shared else "c", shape=count)
+        if shared or count * dtype.itemsize >= _READ_LIMIT:
+            mapped = np.asarray(np.memmap(path, dtype.numpy, "r+" if shared else "c", shape=count))
+        else:
+            mapped = np.fromfile(path, dtype.numpy, count)
     except OSError as error:
         raise TensorError("unable to open file <{}>: {}", path, error.strerror) from None
-    return Storage(np.asarray(mapped), fixed="mapped from a file")
+    return Storage(mapped, fixed="mapped from a file")

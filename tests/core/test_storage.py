@@ -1,0 +1,17 @@
+"""Storages on files."""
+
+import pytest
+
+from threpl.core.dtypes import BYTE
+from threpl.core.storage import map_file
+
+pytestmark = pytest.mark.python
+
+
+def test_a_private_mapping_survives_the_truncation_of_its_file(tmp_path):
+    path = tmp_path / "cells"
+    path.write_bytes(b"\x07" * 10_000)
+    storage = map_file(BYTE, str(path), shared=False, count=9_000)
+    path.write_bytes(b"")
+    storage.data[0] = 1
+    assert (len(storage), storage.data[-1], path.read_bytes()) == (9_000, 7, b"")
