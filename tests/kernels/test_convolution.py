@@ -64,6 +64,8 @@ SHAPES = {
     "swept with a stride": ((2, 3, 61, 70), 4, [(5, 2, 1, 1), (3, 2, 0, 2)]),
     "one tall image": ((1, 2, 90, 70), 3, [(2, 1, 0, 1), SAME]),
     "one small image": ((1, 3, 9, 8), 4, [(3, 2, 1, 1), (2, 1, 2, 2)]),
+    "one small image with long rows": ((1, 3, 9, 20), 4, [(3, 2, 0, 2), (2, 1, 0, 3)]),
+    "one image with one output": ((1, 3, 38, 38), 1, [(7, 1, 0, 1)] * 2),
     "dilated": ((1, 3, 50, 45), 4, [(3, 1, 2, 2), (3, 1, 4, 3)]),
     "tiny planes": ((70, 3, 4, 4), 5, [SAME, SAME]),
     "few outputs": ((2, 40, 33, 50), 2, [SAME, (3, 1, 2, 2)]),

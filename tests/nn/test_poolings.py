@@ -1,5 +1,7 @@
 """Pooling layers: special values, indices and older files."""
 
+import pytest
+
 
 def test_nan_is_never_the_maximum(lua):
     lua.run("""require 'nn' local nan = 0 / 0
@@ -34,3 +36,21 @@ def test_fractional_windows_move_unless_fixed(lua):
         local first = m:forward(x):clone()
         assert(m:fixPoolingRegions():forward(x):equal(first))
         assert(not m:fixPoolingRegions(false):forward(x):equal(first))""")
+
+
+@pytest.mark.parametrize("kind", ["float", "double"])
+@pytest.mark.parametrize("window", ["2, 2", "3, 2, 1, 2"])
+@pytest.mark.parametrize("special", ["-0.0", "2 ^ -1074", "2 ^ -149", "-3e38", "0 / 0", "-math.huge", "math.huge"])
+def test_small_inputs_pool_as_strided_ones_do(lua, kind, window, special):
+    """On LuaJIT the first stays in Lua, unless it is not finite. Both have many ties."""
+    lua.run(f"""require 'nn' torch.manualSeed(1)
+        local x = torch.Tensor(2, 3, 7, 8):random(4):add(-3):{kind}()
+        x[x:eq(1)] = {special}
+        for _, input in ipairs {{x, x[1]}} do
+           local a, b = nn.SpatialMaxPooling({window}):{kind}(), nn.SpatialMaxPooling({window}):{kind}()
+           local strided = input:transpose(1, 3):contiguous():transpose(1, 3)
+           assert(a:forward(input):equal(b:forward(strided)) and a.indices:equal(b.indices))
+           local gradient = a.output:clone():random(9)
+           local other = gradient:transpose(1, 3):contiguous():transpose(1, 3)
+           assert(a:backward(input, gradient):equal(b:backward(strided, other)))
+        end""")

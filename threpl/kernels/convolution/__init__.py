@@ -25,13 +25,15 @@ def _operands(x: Array, y: Array, weight: Array, geometry: Sizes) -> tuple[Array
 
 def _is_reversible(x: Array, y: Array, window: Window) -> bool:
     """Whether a convolution from `y` back to `x` costs little more than this one."""
-    return all(axis.stride == 1 for axis in window) and prod(x.shape[2:]) <= 1.35 * prod(y.shape[2:])
+    growth = 2 if 3 * y.shape[1] <= x.shape[1] else 1.35  # with so few planes, there is much less to unfold
+    return all(axis.stride == 1 for axis in window) and prod(x.shape[2:]) <= growth * prod(y.shape[2:])
 
 
-def _scatters_cheaply(y: Array, weight: Array) -> bool:
-    """Whether the shares to add up are fewer than the elements of `y`, or than the weights to reverse."""
+def _scatters_cheaply(x: Array, y: Array, weight: Array, window: Window) -> bool:
+    """Whether the shares to add up are few beside the elements of `y`, or beside the weights to reverse."""
     shares = weight[0].size * y.size // len(weight)
-    return weight[0, 0].size > 1 and (shares <= y.size or 4 * shares <= weight.size)
+    allowance = 1 if winograd.suits(x, y, window) else 4
+    return weight[0, 0].size > 1 and (shares <= allowance * y.size or 4 * shares <= weight.size)
 
 
 def _reversed(weight: Array, window: Window) -> tuple[Array, Window]:
@@ -62,7 +64,7 @@ def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry:
     x, y, weight, window = _operands(x, y, weight, geometry)
     if lookup.suits(x, y, weight):
         lookup.scatter(x, y, weight, bias, window)
-    elif _is_reversible(x, y, window) and not _scatters_cheaply(y, weight):
+    elif _is_reversible(x, y, window) and not _scatters_cheaply(x, y, weight, window):
         weight, window = _reversed(weight, window)
         _convolve(y, x, weight, bias, window)
     else:

@@ -18,7 +18,7 @@ def suits(x: Array, y: Array, window: Window) -> bool:
     if 2 * y.shape[1] > x.shape[1] or window[0].dilation > 1 or any(axis.stride > 1 for axis in window[1:]):
         return False
     row, padded_row = prod(y.shape[3:]), prod(windows.spans(window[1:], y.shape[3:]))
-    return row < padded_row <= 1.3 * row and len(x) * row >= max(64, 2 * y.shape[1])
+    return row < padded_row <= 1.3 * row and len(x) * row >= max(24, 2 * y.shape[1])
 
 
 def convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:

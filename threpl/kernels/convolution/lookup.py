@@ -1,4 +1,4 @@
-"""Convolution of one small sample, through a table of the cells in each window.
+"""Convolution of one small sample, through a table of the cells in each window, or one copy of their rows.
 
 At this size, planning blocks and views would take longer than the arithmetic.
 """
@@ -7,14 +7,17 @@ from __future__ import annotations
 
 from functools import lru_cache
 from math import prod
+from operator import le
 
 import numpy as np
 
 from threpl.core.dtypes import Array, Sizes
 from threpl.kernels import windows
+from threpl.kernels.buffers import scratch
 from threpl.kernels.windows import Window
 
-_MOST_CELLS = 1 << 15
+_MOST_CELLS = 1 << 16
+_SHORTEST_ROW = 8
 
 
 def suits(x: Array, y: Array, weight: Array) -> bool:
@@ -31,7 +34,23 @@ def _table(shape: Sizes, window: Window, counts: Sizes) -> Array:
     return np.ascontiguousarray(windows.unfold(padded, window, counts).reshape(-1, prod(counts)))
 
 
+@lru_cache(32)
+def _rows(shape: Sizes, window: Window, counts: Sizes, itemsize: int) -> tuple[Sizes, np.dtype[np.void], Sizes] | None:
+    """How to view a row-major input as the rows of its windows, if they are long runs that need no padding."""
+    inside = not any(windows.pads_of(window)) and all(map(le, windows.spans(window, counts), shape[2:]))
+    if not inside or window[-1].stride > 1 or counts[-1] < _SHORTEST_ROW:
+        return None
+    cells = windows.unfold(np.empty(shape[1:], f"f{itemsize}"), window, counts)
+    return cells.shape[:-1], np.dtype((np.void, counts[-1] * itemsize)), cells.strides[:-1]
+
+
 def _columns(x: Array, y: Array, window: Window) -> Array:
+    layout = x.flags.c_contiguous and _rows(x.shape, window, y.shape[2:], x.itemsize)
+    if layout:
+        shape, row, strides = layout
+        columns = scratch("columns", (prod(shape) * y.shape[-1] // y[0, 0].size, y[0, 0].size), x)
+        np.ndarray(shape, row, columns)[...] = np.ndarray(shape, row, x, 0, strides)
+        return columns
     cells = np.zeros(x.size + 1, x.dtype)
     cells[:-1] = x.ravel()
     return cells.take(_table(x.shape, window, y.shape[2:]), mode="wrap")  # the default mode checks every index first

@@ -4,6 +4,7 @@
 local torch = require 'torch'
 local nn = require 'nn'
 local expect = require 'nn.expect'
+local planes = require 'nn.planes'
 
 local Replicate, parent = torch.class('nn.Replicate', 'nn.Module')
 
@@ -19,10 +20,12 @@ end
 
 function Replicate:updateOutput(input)
    local dim = newDimension(self, expect.like(self, input, self.output))
-   local single = nn.utils.addSingletonDimension(input, dim)
-   local sizes = single:size()
+   local sizes = planes.sizes(input)
+   if dim > #sizes + 1 then expect.fail(self, 'invalid dimension %d for an input of %s', dim, planes.text(sizes)) end
+   table.insert(sizes, dim, 1)
+   local single = input:isContiguous() and input:view(unpack(sizes)) or nn.utils.addSingletonDimension(input, dim)
    sizes[dim] = self.nfeatures
-   return self.output:expand(single, sizes)
+   return self.output:set(single:expand(unpack(sizes)))
 end
 
 function Replicate:updateGradInput(input, gradOutput)

@@ -24,18 +24,25 @@ end
 
 function Divisive:updateOutput(input)
    local coverage = neighbourhood.coverage(self, input)
-   self.adjustedstds = (self.adjustedstds or input.new()):resizeAs(input)
-   self.adjustedstds:copy(self.stdestimator:updateOutput(input)):cdiv(coverage)
-   return self.output:cdiv(input, self.thresholder:updateOutput(self.adjustedstds))
+   local squares = self.stdestimator:get(1):updateOutput(input)
+   self._roots = neighbourhood.sum(self, self.stdestimator, squares):sqrt()
+   self.adjustedstds = (self.adjustedstds or input.new()):cdiv(self._roots, coverage)
+   local source, result = planes.prepare(input, self.output, planes.sizes(input))
+   return result:cdiv(source, self.thresholder:updateOutput(self.adjustedstds):expandAs(source))
 end
 
 function Divisive:updateGradInput(input, gradOutput)
    if not self.gradInput then return end
-   planes.gradient(self, gradOutput, planes.sizes(neighbourhood.coverage(self, input)))
+   local coverage = neighbourhood.coverage(self, input)
+   planes.gradient(self, gradOutput, planes.sizes(input))
+   if not (self._roots and self._roots:isSameSizeAs(coverage)) then self:updateOutput(input) end
    local divisor = self.thresholder.output
-   local direct = self.gradInput:cdiv(gradOutput, divisor)
-   local throughDivisor = self.thresholder:updateGradInput(self.adjustedstds, torch.cmul(direct, input):cdiv(divisor))
-   return direct:add(-1, neighbourhood.backward(self, self.stdestimator, input, throughDivisor))
+   local direct = self.gradInput:cdiv(gradOutput, divisor:expandAs(input))
+   local ofDivisor = neighbourhood.merge(self, torch.cmul(direct, input)):cdiv(divisor)
+   -- The root's slope is halved and the square's doubled, which cancel. Where the root is 0, nothing flows back.
+   local ofSums = self.thresholder:updateGradInput(self.adjustedstds, ofDivisor):cdiv(coverage):cdiv(self._roots)
+   ofSums:maskedFill(self._roots:eq(0), 0)
+   return direct:addcmul(-1, input, neighbourhood.spread(self.stdestimator, ofSums):expandAs(input))
 end
 
 function Divisive:clearState()

@@ -19,14 +19,17 @@ end
 
 function Subtractive:updateOutput(input)
    local coverage = neighbourhood.coverage(self, input)
+   local means = neighbourhood.sum(self, self.meanestimator, input):cdiv(coverage)
    local source, result = planes.prepare(input, self.output, planes.sizes(input))
-   return result:addcdiv(source, -1, self.meanestimator:updateOutput(source), coverage)
+   return result:csub(source, means:expandAs(source))
 end
 
 function Subtractive:updateGradInput(input, gradOutput)
    if not self.gradInput then return end
-   planes.gradient(self, gradOutput, planes.sizes(neighbourhood.coverage(self, input)))
-   return self.gradInput:add(gradOutput, -1, neighbourhood.backward(self, self.meanestimator, input, gradOutput))
+   local coverage = neighbourhood.coverage(self, input)
+   planes.gradient(self, gradOutput, planes.sizes(input))
+   local ofSums = torch.cdiv(neighbourhood.merge(self, gradOutput), coverage)
+   return self.gradInput:csub(gradOutput, neighbourhood.spread(self.meanestimator, ofSums):expandAs(input))
 end
 
 function Subtractive:clearState()

@@ -1,11 +1,14 @@
 -- What the local normalisations share: a weighted mean over all planes, around each position.
 --
--- They are built from the same inner layers as in Torch7, which runs those of a saved model.
+-- They hold the same inner layers as in Torch7, which runs those of a saved model. Here only their weights are
+-- used: every plane has the same, so the planes are added up first and one is filtered.
 
 local torch = require 'torch'
 local nn = require 'nn'
+local buffers = require 'nn.buffers'
 local expect = require 'nn.expect'
 local planes = require 'nn.planes'
+local kernels = require('threpl.call').service('kernels.convolution')
 
 local neighbourhood = {}
 
@@ -37,28 +40,52 @@ function neighbourhood.addSum(steps, layer)
    return steps:add(nn.Replicate(count, 1, 3))
 end
 
---- How much of the kernel lies inside the input, at each of its elements. It is less near the edges.
+--- The sum of the planes of `x`, as one plane. It may be `x` itself, or a buffer that the next call overwrites.
+function neighbourhood.merge(layer, x)
+   local dim = x:dim() - 2
+   return x:size(dim) == 1 and x or buffers.typed(layer, '_merged', x):sum(x, dim)
+end
+
+local function filter(estimator, plane, isBackward)
+   for _, step in ipairs(estimator.modules) do
+      if step.weight then
+         local kH, kW, result = step.kH, step.kW, (isBackward and step.gradInput or step.output):resizeAs(plane)
+         local weight = step.weight:contiguous():view(-1):narrow(1, 1, kH * kW)
+         local x, y = isBackward and result or plane, isBackward and plane or result
+         kernels[isBackward and 'transposed' or 'forward'](x, y, weight, nil, kH, 1, (kH - 1) / 2, 1, kW, 1,
+            (kW - 1) / 2, 1)
+         plane = result
+      end
+   end
+   return plane
+end
+
+--- A plane of the weighted sums around each position of `x`, in a buffer of the estimator's.
+function neighbourhood.sum(layer, estimator, x)
+   return filter(estimator, neighbourhood.merge(layer, x), false)
+end
+
+--- The gradient that each plane of the input gets from that of the sums.
+function neighbourhood.spread(estimator, gradient)
+   return filter(estimator, gradient, true)
+end
+
+--- A plane of how much of the kernel lies inside the input, which is less near the edges.
 function neighbourhood.coverage(layer, input)
    local sizes = planes.input(layer, input, 2)
    planes.count(layer, sizes, #sizes - 2, layer.nInputPlane)
-   if not (layer._coverage and layer._coverage:isSameSizeAs(input)) then
-      local ones = input.new(input:size()):fill(1)
-      layer._coverage = ones:copy(layer.meanestimator:updateOutput(ones))
+   if not (layer._coverage and layer._coverage:isSameSizeAs(input:narrow(#sizes - 2, 1, 1))) then
+      layer._coverage = neighbourhood.sum(layer, layer.meanestimator, input:clone():fill(1)):clone()
    end
    return layer._coverage
-end
-
---- The gradient at the input of an estimator, from that of its output divided by the coverage.
-function neighbourhood.backward(layer, estimator, input, gradient)
-   local adjusted = torch.cdiv(gradient, layer._coverage)
-   return estimator:updateGradInput(input, adjusted:viewAs(estimator.output))
 end
 
 --- Empties a layer's buffers and those of the named inner layers.
 function neighbourhood.clear(layer, ...)
    for _, name in ipairs {...} do layer[name]:clearState() end
    nn.utils.release(layer, 'ones', '_coef', 'localsums', 'adjustedsums', 'localstds', 'adjustedstds', 'thresholdedstds')
-   layer._coverage, layer._inpsz, layer.coef = nil, nil, layer.coef.new(1, 1, 1):zero()
+   layer._coverage, layer._merged, layer._roots, layer._inpsz = nil, nil, nil, nil
+   layer.coef = layer.coef.new(1, 1, 1):zero()
    return nn.Module.clearState(layer)
 end
 

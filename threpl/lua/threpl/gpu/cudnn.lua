@@ -14,6 +14,7 @@ local function itself(layer) return layer end
 
 for name, adapt in pairs(cpu.adapters) do
    local class = torch.class('cudnn.' .. name, cpu.twin(name), cudnn)
+   class.__version = getmetatable(class).__version
    local read = class.read or nn.Module.read
    -- Files from a real GPU have cudnn's own fields.
    function class:read(...)
