@@ -44,6 +44,7 @@ def test_a_stream_that_fails_stops_lua_with_its_own_error(shared):
 
 def test_os_exit_ends_only_the_script(shared):
     assert shared.run("before = 1 os.exit() after = 1") is None
+    shared.run("xpcall(os.exit, print) after = 1")
     assert "before" in shared and "after" not in shared
     with pytest.raises(LuaError, match=r"os.exit\(3\)") as caught:
         shared.run("while true do pcall(os.exit, 3) end")
@@ -116,6 +117,15 @@ def test_each_side_lets_go_of_what_the_other_dropped(shared):
     del table
     shared.run("for _ = 1, 3 do collectgarbage() end")
     assert shared.eval("watch[1]") is None and alive() is None
+
+
+def test_arrays_that_lua_was_given_do_not_pile_up(shared):
+    ignore, memories = shared.eval("function() end"), []
+    for _ in range(40):
+        array = np.zeros(1_000_000)
+        memories.append(weakref.ref(array))
+        ignore(array)
+    assert sum(memory() is not None for memory in memories) < 20
 
 
 def test_sessions_leave_no_descriptors_behind(shared):

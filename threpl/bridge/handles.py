@@ -27,6 +27,7 @@ class Handles:
 
     tensors: dict[Any, Tensor]  # by token
     storages: dict[int, Storage]
+    _watcher: Callable[[Storage], None]
 
     def __init__(self) -> None:
         self.charge_lua: Callable[[int], object] = lambda _bytes: None
@@ -37,6 +38,17 @@ class Handles:
         if self._uncharged > _CHARGE_STEP:
             amount, self._uncharged = self._uncharged, 0
             self.charge_lua(amount)
+
+    def release_all(self) -> None:
+        """For when Lua has ended. A storage that lives on must not keep its state alive, or call into it."""
+        self.charge_lua = lambda _bytes: None
+        for storage in (*self.storages.values(), *[x.storage for x in self.tensors.values()]):
+            self._unwatch(storage)
+        self.tensors.clear()
+        self.storages.clear()
+
+    def _unwatch(self, storage: Storage) -> None:
+        storage.watchers = tuple([w for w in storage.watchers if w is not self._watcher])
 
     def describe_tensor(self, x: Tensor) -> object:
         raise NotImplementedError
@@ -78,6 +90,10 @@ class NumberedHandles(Handles):
         for number in numbers:
             if self.tensors.pop(number, None) is None:
                 del self.storages[number]
+
+    def release_all(self) -> None:
+        self.on_release()
+        super().release_all()
 
 
 # The leading fields of the handle struct: type, rank, storage id, offset, four sizes, four strides.
@@ -209,5 +225,9 @@ class StructHandles(Handles):
             entry.sent -= received
             if not entry.sent:
                 self._forget_views(entry)
-                storage.watchers = tuple([w for w in storage.watchers if w is not self._watcher])
+                self._unwatch(storage)
                 del self.storages[number], self._entries[storage]
+
+    def release_all(self) -> None:
+        super().release_all()
+        self._entries.clear()

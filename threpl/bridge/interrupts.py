@@ -44,18 +44,24 @@ class _Listener:
     def __init__(self) -> None:
         self.action: Callable[[], None] | None = None
         self._process = self._descriptor = -1
+        self._ahead = 0  # signals that this thread has seen, less those that Python's handler has
 
     def descriptor(self) -> int:
         """Where Python's C handler is to write."""
         if self._process != os.getpid():  # a thread does not survive a fork
             receive, self._keep, self._descriptor = system.wakeup_channel()
-            self._process = os.getpid()
+            self._process, self._ahead = os.getpid(), 0
             _thread.start_new_thread(self._wait, (receive,))
         return self._descriptor
 
+    def note_handled(self) -> None:
+        """The thread may wake only after this, and must not stop the next statement for the same signal."""
+        self._ahead = min(self._ahead, 1) - 1
+
     def _wait(self, receive: Callable[[], bytes]) -> None:
         while signals := receive():
-            if signal.SIGINT in signals and (action := self.action):
+            self._ahead += signals.count(signal.SIGINT)
+            if signal.SIGINT in signals and self._ahead > 0 and (action := self.action):
                 action()
 
 
@@ -77,26 +83,34 @@ class Interrupts:
     @contextlib.contextmanager
     def _handling(self, action: Callable[[], None]) -> Iterator[None]:
         def handler(_number: int, frame: FrameType | None) -> None:
+            if is_wired:
+                _LISTENER.note_handled()
             action()
             if _may_abandon(frame):
                 raise KeyboardInterrupt
 
-        descriptor = _LISTENER.descriptor()
-        outer, _LISTENER.action = _LISTENER.action, action
+        # The handler comes first and goes last, since Python's own would raise between any two of these steps.
+        descriptor, is_wired = _LISTENER.descriptor(), False
         old_handler = signal.signal(signal.SIGINT, handler)
+        outer, _LISTENER.action = _LISTENER.action, action
         old_descriptor = signal.set_wakeup_fd(descriptor, warn_on_full_buffer=False)
+        is_wired = True
         try:
             yield
         finally:
-            _LISTENER.action = outer
+            _LISTENER.action, is_wired = outer, False
             signal.set_wakeup_fd(old_descriptor)
             signal.signal(signal.SIGINT, old_handler)
+
+    def requesting(self) -> contextlib.AbstractContextManager[None]:
+        """While this lasts, Ctrl-C makes a `request`, which is the caller's to `clear`. Main thread only."""
+        return self._handling(self.request)
 
     @contextlib.contextmanager
     def stopping_statement(self) -> Iterator[None]:
         """While this lasts, Ctrl-C stops Lua with an error. Main thread only."""
         try:
-            with self._handling(self.request):
+            with self.requesting():
                 yield
         finally:
             self.clear()

@@ -116,9 +116,4 @@ class Session:
         if self._disconnect:
             self._disconnect()
             self._disconnect = None
-            handles = self.values.handles
-            for storage in (*handles.storages.values(), *[x.storage for x in handles.tensors.values()]):
-                storage.watchers = tuple([w for w in storage.watchers if getattr(w, "__self__", None) is not handles])
-            handles.tensors.clear()  # plans refer to these two
-            handles.storages.clear()
-            type(handles).__init__(handles)
+            self.values.handles.release_all()

@@ -61,7 +61,7 @@ class Gate:
         on_main_thread = threading.current_thread() is threading.main_thread()
         if self._depth or not on_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
             return contextlib.nullcontext()
-        return self.link.session.interrupts.stopping_statement()
+        return self.link.session.interrupts.requesting()
 
     def _translated(self, error: LuaError | None) -> BaseException | None:
         """What the caller should get, now that Lua has returned or failed."""
@@ -83,20 +83,26 @@ class Gate:
             if self.closed:
                 raise RuntimeError("the session is closed")
             self.link.thread = threading.get_ident()
-            with self._listening():
+            listening, depth, failure = self._listening(), self._depth, None
+            if not depth:
+                self.link.session.interrupts.clear()
+            try:
                 self._depth += 1
-                try:
-                    yield
-                    problem = self._translated(None)
-                except LuaError as error:
-                    problem = self._translated(error)
-                finally:
-                    self._depth -= 1
-                    if not self._depth:
-                        self._reason = self.link.last_failure = None
-                        self.link.session.interrupts.clear()
+                with listening:
+                    try:
+                        yield
+                    except LuaError as error:
+                        failure = error
+                problem = self._translated(failure)
+            finally:
+                self._depth = depth
+                if not depth:
+                    self._reason = self.link.last_failure = None
         if problem:
-            raise problem from problem.__cause__
+            try:
+                raise problem from problem.__cause__
+            finally:
+                del problem, failure  # or the traceback, with the caller's arrays, would wait for the collector
 
     def close(self) -> None:
         with self._lock:
@@ -105,6 +111,7 @@ class Gate:
             if self.closed:
                 return
             self.closed = True
+            self.link.session.interrupts.clear()
             try:
                 self.link.session.close()
             finally:

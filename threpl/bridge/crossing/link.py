@@ -26,10 +26,7 @@ from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
 
-# Lua's collector is told that each Python object takes at least this much, since it cannot see inside.
-_OBJECT_BYTES = 4096
-
-Reply = tuple[list[object], list[int] | None, int]
+Reply = tuple[list[object], list[int] | None]
 
 
 class Link:
@@ -78,7 +75,6 @@ class Side:
 
     def __init__(self, link: Link) -> None:
         self.link = link
-        self._bytes = 0
 
     def from_tensor(self, x: Tensor) -> object:
         return exchange.to_array(x)
@@ -99,8 +95,6 @@ class Side:
 
     def proxy(self, value: object) -> Tagged:
         """Stands for the object itself, whatever it is."""
-        size = getattr(value, "nbytes", 0) if isinstance(value, np.ndarray) or arrays.is_exporter(value) else 0
-        self._bytes += _OBJECT_BYTES + size
         if isinstance(value, io.IOBase):
             self.link.files.add(value)
         return Tagged(PYTHON, Peer(value, self.link.guest))
@@ -135,7 +129,6 @@ class Side:
         if isinstance(value, dict):
             return Tagged(MAP, value)
         if inspect.isroutine(value) or isinstance(value, functools.partial):
-            self._bytes += _OBJECT_BYTES
             return Tagged(FUNCTION, Peer(value, self))
         if type(value) in (np.ndarray, np.memmap) and value.dtype.kind == "u":
             value = arrays.widened(value)
@@ -149,8 +142,7 @@ class Side:
         convert = self._by_value if by_value or self.copies_containers else self._by_reference
         items = packets.Writer(convert).write(values)
         released = [self.link.released.pop() for _ in range(len(self.link.released))]
-        sent, self._bytes = self._bytes, 0
-        return items, released or None, sent
+        return items, released or None
 
     def _unpack(self, packet: LuaTable) -> list[Any]:
         return packets.Reader(self.link.session.values, self._from_lua).read(packet)

@@ -5,6 +5,7 @@ Each takes the `Guest` and Lua's arguments, and gives the sequence of values tha
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -55,6 +56,10 @@ def _subscript(key: object) -> object:
     return tuple(key) if type(key) is list else key
 
 
+def _may_have_named_items(target: object, method: str) -> bool:
+    return hasattr(type(target), method) and not isinstance(target, Sequence) and not arrays.is_exporter(target)
+
+
 def _index(_guest: Guest, target: Any, key: Any) -> Results:
     """Lua cannot tell `x.name` from `x['name']`. A mapping's keys come first, and anything else's attributes."""
     key = _subscript(key)
@@ -64,15 +69,15 @@ def _index(_guest: Guest, target: Any, key: Any) -> Results:
         return (target[key],)
     try:
         return (getattr(target, key),)
-    except AttributeError as error:
-        try:
-            return (type(target).__getitem__(target, key),)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise error from None
+    except AttributeError:
+        if _may_have_named_items(target, "__getitem__"):
+            with contextlib.suppress(LookupError, TypeError, ValueError):
+                return (target[key],)
+        raise
 
 
 def _assign(_guest: Guest, target: Any, key: Any, value: object) -> Results:
-    has_items = hasattr(type(target), "__setitem__")
+    has_items = _may_have_named_items(target, "__setitem__")
     if isinstance(key, str) and not isinstance(target, Mapping) and (hasattr(target, key) or not has_items):
         setattr(target, key, value)
     else:
@@ -143,8 +148,9 @@ def _object(guest: Guest, value: object, cast: str | None = None) -> Results:
 
 
 def _equal(a: object, b: object) -> bool:
-    """`==` must not fail in Lua, and arrays answer with an array."""
-    return a is b or (hasattr(outcome := a == b, "__len__") is False and bool(outcome))
+    """Arrays answer with an array, and are then equal only to themselves, as Torch's tensors are."""
+    outcome = a is b or a == b
+    return not hasattr(outcome, "__len__") and bool(outcome)
 
 
 def _single(function: Callable[..., object]) -> Callable[..., Results]:

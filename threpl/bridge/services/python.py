@@ -46,9 +46,10 @@ def _attempt(link: Link, work: Callable[[], Reply]) -> Reply:
         link.last_failure = message, error
         raise Refusal(message) from None
     finally:
-        if sys.stdout and sys.stdout is sys.__stdout__:  # or what Lua prints would overtake it
+        stream = sys.__stdout__
+        if stream is not None and stream is sys.stdout:  # or what Lua prints would overtake it
             with contextlib.suppress(OSError, ValueError):
-                sys.stdout.flush()
+                stream.flush()
 
 
 def connect(session: Session, fetch: LuaFunction) -> Link:

@@ -127,18 +127,34 @@ function crossing.operate(name, ...)
    return crossing.unpack(service.operate(link, name))
 end
 
-local function standIn(peer)
-   local function f(...)
+-- Nobody knows how much memory a Python object holds, so while new ones arrive, a share of the time goes to collecting.
+local WORK_PER_COLLECTION, KILOBYTES_PER_SECOND, clock = 10, 2e5, os.clock
+local hasNewObjects, nextCollection = false, 0
+
+local function collectIfDue()
+   if not (memory.due or hasNewObjects and clock() > nextCollection) then return end
+   local start = clock()
+   memory.collect()
+   -- Much of a long collection may be Python freeing things, which is no reason to wait.
+   local cost = math.min(clock() - start, collectgarbage('count') / KILOBYTES_PER_SECOND)
+   hasNewObjects, nextCollection = false, clock() + WORK_PER_COLLECTION * cost
+end
+
+local function adopt(standIn, peer)
+   peers[standIn], hasNewObjects = peer, true
+   return standIn
+end
+
+local function functionFor(peer)
+   return adopt(function(...)
       local packet = crossing.pack(false, ...)
       outgoing[#outgoing + 1] = packet
       return crossing.unpack(service.call(peer))
-   end
-   peers[f] = peer
-   return f
+   end, peer)
 end
 
---- The values in a packet from Python, which also says what Python has let go of, and how much memory it sent.
-function crossing.unpack(packet, released, bytes)
+--- The values in a packet from Python, which also says what Python has let go of.
+function crossing.unpack(packet, released)
    local read, tables, isList = 1, {}, {}
 
    local function take()
@@ -146,16 +162,13 @@ function crossing.unpack(packet, released, bytes)
       if packet[read] ~= false then return packet[read] end
       read = read + 2
       local tag, payload = packet[read - 1], packet[read]
-      if tag == PYTHON then
-         local object = objects.new(Object)
-         peers[object] = payload
-         return object
-      elseif tag == LIST or tag == MAP then
+      if tag == LIST or tag == MAP then
          tables[payload], isList[payload] = tables[payload] or {}, tag == LIST
          return tables[payload]
       end
       if tag == KEPT then return kept[payload] end
-      if tag == FUNCTION then return standIn(payload) end
+      if tag == PYTHON then return adopt(objects.new(Object), payload) end
+      if tag == FUNCTION then return functionFor(payload) end
       if tag == NONE then return crossing.None end
       if tag == MINUS_ZERO then return MINUS end
       if tag == FALSE then return false end
@@ -174,7 +187,7 @@ function crossing.unpack(packet, released, bytes)
    if released then
       for _, number in ipairs(released) do release(number) end
    end
-   memory.charge(bytes)
+   collectIfDue()
    return unpack(values, 1, packet[1])
 end
 

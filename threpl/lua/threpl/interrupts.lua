@@ -57,6 +57,16 @@ local function pollInHook()
    _G.coroutine.wrap = function(f) return wrap(hooked(f)) end -- luacheck: ignore 122
 end
 
+--- Once a stop has been requested: stops at the next instruction of user code, and not only at the next poll.
+function interrupts.hasten()
+   if not jit then return debug.sethook((debug.gethook()), '', 1) end
+   local isRaised = polling.checker()
+   debug.sethook(function()
+      if not isRaised() then return debug.sethook() end
+      if not host.isCore(debug.getinfo(2, 'S').source) then stop() end
+   end, '', 1)
+end
+
 --- From now on, code that is loaded can be stopped.
 function interrupts.enable()
    if enabled then return end

@@ -3,6 +3,7 @@
 local torch = require 'torch'
 local classes = require 'torch.classes'
 local crossing = require 'threpl.crossing'
+local interrupts = require 'threpl.interrupts'
 local loader = require 'threpl.loader'
 local printer = require 'trepl.printer'
 require 'python.objects'
@@ -22,6 +23,7 @@ function requests.link() return crossing.link end
 function requests.divertExit(leave)
    function os.exit(status) -- luacheck: ignore 122
       leave(status == false and 1 or tonumber(status) or 0)
+      interrupts.hasten() -- a pcall may catch the error
       error('os.exit')
    end
 end
