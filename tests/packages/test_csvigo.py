@@ -157,6 +157,7 @@ def test_a_file_a_row_at_a_time(lua):
         ("", "save {data = {{1}, {{}}}}", "cannot write row 2: field 1 is a table"),
         ("", "save {data = {{a = 1}}}", "it has named fields"),
         ("", "save {data = {a = {1}, b = {1, 2}}}", "column 'b' has 2 values, but 'a' has 1"),
+        ("", "save {data = function() end}", "not a query"),
         ("", "csvigo.File('out.csv', 'w', '')", "must be one character"),
     ],
 )

@@ -91,6 +91,7 @@ def test_a_write_that_fails_leaves_nothing(h5):
 def test_errors_name_the_cause(h5):
     for code, expected in {
         "f:read('train/y')": "no such child 'y' of /train in in.h5, which holds name, x",
+        "f:read {{}}": "expected a path",
         "f:read('train/x/y')": "which is a dataset",
         "f:read('train/x'):partial({1, 4}, 1)": "range {1, 4} is outside dimension 1 of /train/x in in.h5",
         "f:read('train/x'):partial(0 / 0, 1)": "is outside dimension 1",

@@ -100,6 +100,7 @@ function csvigo.save(...)
    if mode == 'query' then
       report('generating tidy table')
       data, order = data('all'), order or data('vars')
+      if type(data) ~= 'table' then error('csvigo.save: the function is not a query from csvigo.load') end
    end
    if mode ~= 'raw' then
       report('exporting tidy table to raw CSV')

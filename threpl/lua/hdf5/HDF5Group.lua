@@ -12,7 +12,7 @@ local HDF5Group = torch.class('hdf5.HDF5Group')
 saving.byName(HDF5Group)
 
 local function pathOf(path)
-   if type(path) == 'table' and not getmetatable(path) then path = table.concat(path, '/') end
+   if type(path) == 'table' and pcall(table.concat, path) then path = table.concat(path, '/') end
    if type(path) ~= 'string' then error("expected a path such as '/train/x', got " .. torch.type(path)) end
    if path:find('\0', 1, true) then error('a path cannot have a zero byte') end
    return path
