@@ -5,7 +5,7 @@ import threpl.symbolic.tensor as T
 """
 
 from threpl.symbolic import gradient, ifelse, methods, printing, scan_module, tensor
-from threpl.symbolic.compiling import In, Out, function
+from threpl.symbolic.compiling import In, Out, Param, function
 from threpl.symbolic.errors import MissingInputError
 from threpl.symbolic.gradient import grad
 from threpl.symbolic.graph import shared
@@ -16,7 +16,7 @@ from threpl.symbolic.types import config
 from threpl.symbolic.updates import OrderedUpdates
 
 __all__ = [
-    "In", "MissingInputError", "OrderedUpdates", "Out", "config", "dot", "foldl", "foldr", "function", "grad",
+    "In", "MissingInputError", "OrderedUpdates", "Out", "Param", "config", "dot", "foldl", "foldr", "function", "grad",
     "gradient", "ifelse", "map", "pp", "printing", "reduce", "scan", "scan_module", "shared", "tensor", "until",
 ]  # fmt: skip
 

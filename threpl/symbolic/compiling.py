@@ -30,6 +30,11 @@ class In:
     borrow: bool = False
 
 
+def Param(variable: Variable, default: Any = None, name: str | None = None) -> In:
+    """`In`, as Theano spelt it before 0.8."""
+    return In(variable, name, default)
+
+
 def Out(variable: Variable, borrow: bool = False) -> Variable:
     """Theano's hint about memory, which changes nothing here."""
     return variable
@@ -174,7 +179,6 @@ def function(
 def evaluate(x: Variable, inputs_to_values: Mapping[Any, Any] | None = None) -> Array:
     """The value of `x`, given values for its placeholders. The compiled function is kept for the next call."""
     values = dict(pairs_of(inputs_to_values, "the argument of eval"))
-    functions, inputs = vars(x).setdefault("_functions", {}), tuple(values)
-    if inputs not in functions:
-        functions[inputs] = function(inputs, x)
-    return functions[inputs](*values.values())
+    if (inputs := tuple(values)) not in x.evaluators:
+        x.evaluators[inputs] = function(inputs, x)
+    return x.evaluators[inputs](*values.values())

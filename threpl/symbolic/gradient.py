@@ -10,8 +10,8 @@ from threpl.symbolic.backpropagation import backpropagate
 from threpl.symbolic.errors import DisconnectedInputError, GraphTypeError, GraphValueError
 from threpl.symbolic.graph import Op, Variable, ancestors, as_variable, listed, substitute, tensor_type
 from threpl.symbolic.loops import loop
-from threpl.symbolic.ops.basic import checked, ones_like, zeros_like
-from threpl.symbolic.ops.elementwise import clip, eq
+from threpl.symbolic.ops.basic import ones_like, zeros_like
+from threpl.symbolic.ops.elementwise import clip
 from threpl.symbolic.ops.shapes import arange, entries, flatten, reshape, shape
 from threpl.symbolic.types import is_float
 from threpl.symbolic.updates import pairs_of
@@ -47,7 +47,7 @@ def _matching(value: Any, model: Variable, role: str) -> Variable:
     x = as_variable(value)
     if x.ndim != model.ndim:
         raise GraphTypeError("{} is a {}, but belongs to a {}", role, x.type, model.type)
-    return checked(x, eq(shape(x), shape(model)).all(), f"{role} differs in shape from the variable that it belongs to")
+    return x
 
 
 def _check_connected(outputs: Sequence[Variable], wrt: Sequence[Variable], action: str) -> None:

@@ -77,6 +77,14 @@ class Variable:
         """For the user's own notes."""
         return SimpleNamespace()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What `eval` has compiled refers back to this variable, and could not be loaded before it."""
+        return {name: value for name, value in vars(self).items() if name != "evaluators"}
+
+    @functools.cached_property
+    def evaluators(self) -> dict[tuple[Variable, ...], Callable[..., Any]]:
+        return {}
+
     def label(self) -> str:
         """How messages refer to this variable."""
         return f"'{self.name}'" if self.name else f"the {self.type}" + f" made at {self.place}" * bool(self.place)
@@ -130,7 +138,10 @@ def shared(
 
 def constant(value: Any, name: str | None = None, *, dtype: Any = None) -> Constant:
     """A variable whose value is fixed."""
-    return Constant(literal(value) if dtype is None else numbers(value, "a constant").astype(dtype_name(dtype)), name)
+    if dtype is None:
+        return Constant(literal(value), name)
+    with np.errstate(all="ignore"):
+        return Constant(numbers(value, "a constant").astype(dtype_name(dtype)), name)
 
 
 def as_variable(value: Any) -> Variable:

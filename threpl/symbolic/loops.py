@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 from threpl.symbolic.backpropagation import backpropagate
 from threpl.symbolic.graph import Constant, Node, Op, Variable, ancestors, is_number, substitute, tensor_type, walk
 from threpl.symbolic.ops.basic import FILL, zeros_like
-from threpl.symbolic.ops.elementwise import add, minimum, switch
+from threpl.symbolic.ops.elementwise import add, eq, minimum, switch
 from threpl.symbolic.ops.indexing import HOLE, INCREASE, Key, inc_subtensor, set_subtensor
 from threpl.symbolic.ops.products import OUTER, dot
 from threpl.symbolic.ops.shapes import entries, reshape, shape
@@ -148,83 +148,95 @@ def _factors(term: Variable) -> Sequence[Variable]:
     return ()
 
 
-def _rows_like(stack: Variable, count: Variable, sizes: Iterable[Variable]) -> Variable:
-    """A loop of no steps cannot tell the size of its rows."""
-    return reshape(stack, [count, *sizes])
+class _Reversal:
+    """The gradient of one loop, from the gradients that arrive at its results."""
 
+    def __init__(self, node: Node, arriving: Sequence[Variable | None]) -> None:
+        body: Body = node.settings["body"]
+        self.body, self.arriving = body, body.results(arriving)
+        self.given, self.results = body.inputs(node.inputs), body.results(node.outputs)
+        self.taken = self.results.count
+        self.count = self.taken if body.truncate is None else minimum(self.taken, body.truncate)
+        self.sequences: dict[Variable, Variable] = {}
+        live, _ = body.needed(body.results([g is not None for g in arriving]))
+        #: For each state that matters, what stands for the gradient of its next value.
+        self.carried = {i: body.states[i].type() for i in live if is_float(body.states[i].dtype)}
 
-def _gradient(node: Node, arriving: Results[Variable | None]) -> list[Variable | None]:
-    body: Body = node.settings["body"]
-    given, results = body.inputs(node.inputs), body.results(node.outputs)
-    taken = results.count
-    count = taken if body.truncate is None else minimum(taken, body.truncate)
-    sequences: dict[Variable, Variable] = {}
-
-    def from_the_end(sequence: Variable, row: Variable | None = None) -> Variable:
+    def row_of(self, sequence: Variable, row: Variable | None = None) -> Variable:
+        """Has the backward loop read a sequence from the last step taken."""
         row = tensor_type(sequence.dtype, sequence.ndim - 1)() if row is None else row
-        sequences[row] = sequence[:taken][::-1]
+        self.sequences[row] = sequence[: self.taken][::-1]
         return row
 
-    flat = [arriving.count, *arriving.finals, *arriving.traces, *arriving.stacks]
-    live = [i for i in body.needed(body.results([g is not None for g in flat]))[0] if is_float(body.states[i].dtype)]
-    carried = {i: body.states[i].type() for i in live}
-    seeds = [(y, from_the_end(g)) for y, g in zip(body.outputs, arriving.stacks) if g is not None]
-    for i in live:
-        g = arriving.traces[i]
-        seeds.append((body.nexts[i], carried[i] if g is None else carried[i] + from_the_end(g[1:])))
-    wrt = [x for x in body.rows + body.states + body.invariants if is_float(x.dtype)]
-    inner = backpropagate(seeds, wrt)
+    def differentiate_step(self) -> dict[Variable, Variable]:
+        body, arriving = self.body, self.arriving
+        seeds = [(y, self.row_of(g)) for y, g in zip(body.outputs, arriving.stacks) if g is not None]
+        for i, carried in self.carried.items():
+            direct = arriving.traces[i]
+            seeds.append((body.nexts[i], carried if direct is None else carried + self.row_of(direct[1:])))
+        return backpropagate(seeds, [x for x in body.rows + body.states + body.invariants if is_float(x.dtype)])
 
-    # The backward step reads what the forward step did, and the states that it gave, which need not be recomputed.
-    outer = dict(zip(body.invariants, given.invariants))
-    for row, sequence in zip(body.rows, given.sequences):
-        from_the_end(sequence, row)
-    for state, result, trace in zip(body.states, body.nexts, results.traces):
-        from_the_end(trace, state)
-        if result.owner:
-            outer[result] = from_the_end(trace[1:])
+    def run(self, states: list[State], outputs: list[Variable]) -> Results[Variable]:
+        """The backward step reads what the forward step read, and the states that it gave, to save recomputing them."""
+        body = self.body
+        known = dict(zip(body.invariants, self.given.invariants))
+        for row, sequence in zip(body.rows, self.given.sequences):
+            self.row_of(sequence, row)
+        for state, new, trace in zip(body.states, body.nexts, self.results.traces):
+            self.row_of(trace, state)
+            if new.owner:
+                known[new] = self.row_of(trace[1:])
+        step = substitute([state.next for state in states] + outputs, known)
+        states = [state._replace(next=new) for state, new in zip(states, step)]
+        return loop(self.count, self.sequences, states, step[len(states) :])
 
-    states = []
-    for i in live:
-        start = zeros_like(given.initials[i]) if (last := arriving.finals[i]) is None else last
-        states.append(State(carried[i], start, inner.get(body.states[i], zeros_like(carried[i]))))
-    outputs = [inner[row] for row in body.rows if row in inner]
-    later: dict[Variable, list[Variable]] = {}
-    for x in body.invariants:
-        if x in inner:
-            total = running = x.type()
-            later[x] = []
-            for term in _terms(inner[x]):
-                if factors := _factors(term):
-                    later[x].append(term)
-                    outputs += factors
+    def of_initials(self, finals: dict[int, Variable]) -> dict[Variable, Variable]:
+        body, found = self.body, {}
+        for i, g in finals.items():
+            if body.truncate is not None:
+                # A gradient that stops short is dropped, unless taps have kept an initial value waiting until there.
+                first, skipped = i, self.taken - self.count
+                g = switch(eq(skipped, 0), g, 0)
+                while first - 1 in finals and body.nexts[first - 1] is body.states[first]:
+                    first -= 1
+                    g = switch(eq(skipped, i - first), finals[first], g)
+            direct = self.arriving.traces[i]
+            found[body.states[i]] = g if direct is None else g + direct[0]
+        return found
+
+    def sized(self, stack: Variable, sizes: Iterable[Variable]) -> Variable:
+        """A loop of no steps cannot tell the size of its rows."""
+        return reshape(stack, [self.count, *sizes])
+
+    def gradients(self) -> list[Variable | None]:
+        body, given, inner = self.body, self.given, self.differentiate_step()
+        states = []
+        for i, carried in self.carried.items():
+            start = zeros_like(given.initials[i]) if (last := self.arriving.finals[i]) is None else last
+            states.append(State(carried, start, inner.get(body.states[i], zeros_like(carried))))
+        rows = {row: sequence for row, sequence in zip(body.rows, given.sequences) if row in inner}
+        invariants = {x: outside for x, outside in zip(body.invariants, given.invariants) if x in inner}
+        terms = {x: _terms(inner[x]) for x in invariants}
+        for x, outside in invariants.items():
+            total = x.type()
+            states.append(State(total, zeros_like(outside), sum([t for t in terms[x] if not _factors(t)], total)))
+        factors = [factor for x in invariants for term in terms[x] for factor in _factors(term)]
+        backward = self.run(states, [inner[row] for row in rows] + factors)
+
+        finals, stacks = iter(backward.finals), iter(backward.stacks)
+        found = self.of_initials({i: next(finals) for i in self.carried})
+        for row, sequence in rows.items():
+            reached = zeros_like(sequence)[self.taken - self.count : self.taken]
+            found[row] = set_subtensor(reached, self.sized(next(stacks), entries(shape(sequence))[1:])[::-1])
+        for x, outside in invariants.items():
+            found[x], sizes = next(finals), entries(shape(outside))
+            for term in filter(_factors, terms[x]):
+                a, b = next(stacks), next(stacks)
+                if term.made_by(OUTER):
+                    found[x] += dot(self.sized(a, sizes[:1]).T, self.sized(b, sizes[1:]))
                 else:
-                    total = total + term
-            states.append(State(running, zeros_like(outer[x]), total))
-    step = substitute([state.next for state in states] + outputs, outer)
-    states = [state._replace(next=next) for state, next in zip(states, step)]
-    backward = loop(count, sequences, states, step[len(states) :])
-
-    finals, stacks = iter(backward.finals), iter(backward.stacks)
-    found: dict[Variable, Variable] = {}
-    for i in live:
-        g, direct = next(finals), arriving.traces[i]
-        g = g if body.truncate is None else switch(count < taken, 0, g)
-        found[body.states[i]] = g if direct is None else g + direct[0]
-    for row, sequence in zip(body.rows, given.sequences):
-        if row in inner:
-            rows = _rows_like(next(stacks), count, entries(shape(sequence))[1:])
-            found[row] = set_subtensor(zeros_like(sequence)[taken - count : taken], rows[::-1])
-    for x, terms in later.items():
-        g, sizes = next(finals), entries(shape(outer[x]))
-        for term in terms:
-            first, second = next(stacks), next(stacks)
-            if term.made_by(OUTER):
-                g = g + dot(_rows_like(first, count, sizes[:1]).T, _rows_like(second, count, sizes[1:]))
-            else:
-                g = inc_subtensor(g[second], _rows_like(first, count, sizes[1:]))
-        found[x] = g
-    return [None, *map(found.get, body.rows + body.states + body.invariants)]
+                    found[x] = inc_subtensor(found[x][b], self.sized(a, sizes[1:]))
+        return [None, *map(found.get, body.rows + body.states + body.invariants)]
 
 
 class Loop(Op):
@@ -235,7 +247,7 @@ class Loop(Op):
         Op.named[self.name] = self
 
     def pull_back(self, node: Node, gradients: Sequence[Variable | None]) -> Sequence[Variable | None]:
-        return _gradient(node, node.settings["body"].results(gradients))
+        return _Reversal(node, gradients).gradients()
 
     def show(self, node: Node, operands: Sequence[str], base: int) -> str:
         return f"scan({', '.join(operands)})"

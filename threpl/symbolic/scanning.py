@@ -8,9 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from threpl.symbolic.errors import GraphTypeError, GraphValueError, MissingInputError, plural
-from threpl.symbolic.graph import SharedVariable, Variable, ancestors, as_variable, listed, serial_numbers, tensor_type
+from threpl.symbolic.graph import (
+    Constant,
+    SharedVariable,
+    Variable,
+    ancestors,
+    as_variable,
+    listed,
+    serial_numbers,
+    tensor_type,
+)
 from threpl.symbolic.loops import State, loop
-from threpl.symbolic.ops.basic import cast, checked, conform, whole_number, whole_scalar
+from threpl.symbolic.ops.basic import checked, conform, whole_number, whole_scalar
 from threpl.symbolic.ops.elementwise import minimum
 from threpl.symbolic.ops.shapes import shape
 from threpl.symbolic.updates import OrderedUpdates, checked_updates, is_updates, with_default_updates
@@ -102,8 +111,9 @@ class Scan:
             if shortest is None:
                 raise GraphValueError("scan needs n_steps or a sequence, to know how many steps to take")
             return shortest
-        count = cast(whole_scalar(n_steps, "n_steps"), "int64")
-        count = checked(count, count >= 0, "scan: n_steps cannot be negative, but is {}", count)
+        count = whole_scalar(n_steps, "n_steps")
+        if not (isinstance(count, Constant) and count.data >= 0):
+            count = checked(count, count >= 0, "scan: n_steps cannot be negative, but is {}", count)
         if shortest is None:
             return count
         return checked(count, count <= shortest, "scan: n_steps is {}, but a sequence allows only {}", count, shortest)

@@ -11,13 +11,13 @@ import numpy as np
 
 from threpl import symbolic
 from threpl.bridge.services import Refusal
-from threpl.core.dtypes import Array
+from threpl.core.dtypes import BY_NAME, Array
 from threpl.symbolic import tensor
 from threpl.symbolic.compiling import Function, evaluate
 from threpl.symbolic.errors import GraphIndexError
 from threpl.symbolic.graph import Op, SharedVariable, Variable, as_variable, listed
 from threpl.symbolic.listing import formula, listing
-from threpl.symbolic.ops.basic import axis_of
+from threpl.symbolic.ops.basic import axis_of, checked, whole_scalar
 from threpl.symbolic.ops.elementwise import Elementwise
 from threpl.symbolic.ops.reductions import norm
 from threpl.symbolic.ops.shapes import dimshuffle
@@ -36,7 +36,14 @@ def _shift(indices: Array) -> Array:
     return indices - (indices > 0)
 
 
+def _range_end(first: Array, last: Array, size: Array) -> Array:
+    if max(abs(int(first)), abs(int(last))) > size:
+        raise GraphIndexError("the range from {} to {} is outside a dimension of size {}", first, last, size)
+    return last + size + 1 if last < 0 else last.astype("int64")
+
+
 _FROM_ONE = Op("from_one", _shift, fresh=True)
+_RANGE_END = Op("range_end", _range_end)
 
 
 def _from_one(index: Any) -> Any:
@@ -57,15 +64,20 @@ def _dimensions(value: Any) -> Any:
     return value - (value > 0) if type(value) is int else value
 
 
+def _element_type(name: Any) -> Any:
+    """Torch's 'float' and 'int' are narrower than NumPy's, and its 'byte' has no sign."""
+    word = name.removeprefix("torch.").removesuffix("Tensor").capitalize() if isinstance(name, str) else ""
+    return BY_NAME[word].numpy.name if word in BY_NAME else name
+
+
 def _span(bounds: list[Any], size: Variable) -> slice:
+    """A range includes its end and, as in Torch, must lie within its dimension."""
     if len(bounds) > 2:
         raise Refusal("a range is {}, {index} or {first, last}")
     if not bounds:
         return slice(None)
-    first, last = bounds[0], bounds[-1]
-    if type(last) is int:
-        return slice(_from_one(first), last if last >= 0 else last + 1 or None)
-    return slice(_from_one(first), tensor.switch(tensor.lt(last, 0), tensor.maximum(size + last + 1, 0), last))
+    first, last = [whole_scalar(bound, "each end of a range") for bound in (bounds[0], bounds[-1])]
+    return slice(_from_one(bounds[0]), _RANGE_END.apply([first, last, size], "int64", 0))
 
 
 def _index(x: Variable, key: Any) -> Variable:
@@ -114,8 +126,8 @@ def _constant(value: Any, name: str | None = None, *, dtype: str | None = None) 
 
 
 def _range(start: Any, stop: Any, step: Any = 1, dtype: str | None = None) -> Variable:
-    count = tensor.cast(tensor.floor(tensor.cast(tensor.sub(stop, start), "float64") / step) + 1, "int64")
-    y = tensor.arange(count) * step + start
+    span = checked(tensor.cast(stop, "float64") - start, tensor.neq(step, 0), "the step of a range cannot be 0")
+    y = tensor.arange(tensor.cast(tensor.floor(span / step) + 1, "int64")) * step + start
     return tensor.cast(y, dtype or ("floatX" if is_float(y.dtype) else "int64"))
 
 
@@ -188,6 +200,21 @@ def _of_shared(method: Callable[..., Any]) -> Callable[..., Any]:
     return form
 
 
+def _field(x: Variable, name: str) -> Any:
+    return getattr(x, name)
+
+
+def _of_sizes(function: Callable[..., Variable]) -> Callable[..., Variable]:
+    """Sizes come one by one, as in Torch, or in a table."""
+
+    def form(*sizes: Any, dtype: str | None = None) -> Variable:
+        if sizes and isinstance(sizes[-1], str):
+            sizes, dtype = sizes[:-1], _element_type(sizes[-1])
+        return function(sizes[0] if len(sizes) == 1 else sizes, dtype)
+
+    return form
+
+
 _PUBLIC = {name: getattr(module, name) for module in (nnet, tensor) for name in module.__all__}
 FORMS: dict[str, Callable[..., Any]] = {
     **{name: _arithmetic(form) if isinstance(form, Elementwise) else form for name, form in _PUBLIC.items()},
@@ -205,6 +232,7 @@ FORMS: dict[str, Callable[..., Any]] = {
     "grad_clip": symbolic.gradient.grad_clip,
     "ifelse": symbolic.ifelse.ifelse,
     "norm": norm,
+    "ones": _of_sizes(tensor.ones),
     "pp": lambda x: formula(as_variable(x), 1),
     "range": _range,
     "reshape": lambda x, *sizes: tensor.reshape(x, sizes[0] if len(sizes) == 1 else sizes),
@@ -219,11 +247,12 @@ FORMS: dict[str, Callable[..., Any]] = {
     "tensordot": lambda a, b, over=2: tensor.tensordot(a, b, _dimensions(over) if isinstance(over, list) else over),
     "until_": symbolic.until,
     "zero_grad": symbolic.gradient.zero_grad,
+    "zeros": _of_sizes(tensor.zeros),
     # For the package's own use.
     "begin_scan": _begin_scan,
     "call": _call,
     "check_step": _check_step,
-    "field": getattr,
+    "field": _field,
     "finish_scan": _finish_scan,
     "index": _index,
     "listing": lambda subject: listing(subject, 1),
@@ -240,4 +269,6 @@ def apply(name: str, arguments: list[Any], options: dict[str, Any]) -> Any:
         raise Refusal(f"bad arguments to '{name.removeprefix('begin_')}' ({error})") from None
     for parameter in _DIMENSIONS & bound.arguments.keys():
         bound.arguments[parameter] = _dimensions(bound.arguments[parameter])
+    if "dtype" in bound.arguments:
+        bound.arguments["dtype"] = _element_type(bound.arguments["dtype"])
     return FORMS[name](*bound.args, **bound.kwargs)

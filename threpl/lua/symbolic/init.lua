@@ -10,7 +10,12 @@ local run = crossing.run
 local symbolic = {config = crossing.config}
 
 for name, f in pairs(require('symbolic.operations').functions) do symbolic[name] = f end
-symbolic['function'], symbolic['until'] = symbolic.function_, symbolic.until_
+
+--- symbolic.function(inputs, outputs, [options]): function_, by its own name. Lua needs it written in brackets.
+symbolic['function'] = symbolic.function_
+
+--- symbolic.until(condition): until_, by its own name. Lua needs it written in brackets.
+symbolic['until'] = symbolic.until_
 
 local LOOP_ARGUMENTS = {
    scan = {'fn', 'sequences', 'outputs_info', 'non_sequences', 'n_steps', 'truncate_gradient', 'go_backwards'},
@@ -54,8 +59,8 @@ local function loop(options, lastOnly)
    return run('finish_scan', begun, lastOnly, step(unpack(arguments)))
 end
 
---- symbolic.scan(fn, {sequences=, outputs_info=, non_sequences=, n_steps=, go_backwards=, truncate_gradient=}): A
---- symbolic loop. Returns each output stacked over the steps, and the updates to pass to function_.
+--- symbolic.scan(fn, {sequences=, outputs_info=, non_sequences=, n_steps=, go_backwards=, truncate_gradient=}): A loop.
+--- Returns each output stacked over the steps, and the updates to pass to function_.
 --- fn is called once, with a row of each sequence, the earlier value of each output that has an initial value
 --- (false marks one that has none), and the non_sequences. It returns the outputs, then any updates, then any until_.
 function symbolic.scan(...) return loop(named(LOOP_ARGUMENTS.scan, ...), false) end

@@ -15,29 +15,42 @@ local function defineMethods(names)
    for name in names:gmatch('%S+') do methods[name] = functions[name] end
 end
 
---- symbolic.scalar([name], [dtype]), symbolic.vector([name], [dtype]): A placeholder, whose value is given when a
---- function is called. A prefix picks the type: ivector is int32, lvector int64, fvector float32 and dvector float64.
+--- symbolic.scalar([name], [dtype]), symbolic.vector([name], [dtype]): A placeholder.
+--- Its value is given when a function is called. Its type is config.floatX by default.
 define 'scalar vector'
 
---- symbolic.matrix([name], [dtype]), symbolic.tensor3([name], [dtype]): A placeholder of 2 or 3 dimensions. The
---- prefixes i, l, f and d pick the type.
+--- symbolic.matrix([name], [dtype]), symbolic.tensor3([name], [dtype]): A placeholder of 2 or 3 dimensions.
 define 'matrix tensor3'
 
 --- symbolic.tensor4([name], [dtype]): A placeholder of 4 dimensions.
 define 'tensor4'
 
-for prefix in ('ilfd'):gmatch('.') do
-   define((('#scalar #vector #matrix #tensor3 #tensor4'):gsub('#', prefix)))
-end
+--- symbolic.iscalar([name]), symbolic.ivector([name]), symbolic.imatrix([name]): Placeholders of int32.
+define 'iscalar ivector imatrix'
+
+--- symbolic.lscalar([name]), symbolic.lvector([name]), symbolic.lmatrix([name]): Placeholders of int64.
+define 'lscalar lvector lmatrix'
+
+--- symbolic.fscalar([name]), symbolic.fvector([name]), symbolic.fmatrix([name]): Placeholders of float32.
+define 'fscalar fvector fmatrix'
+
+--- symbolic.dscalar([name]), symbolic.dvector([name]), symbolic.dmatrix([name]): Placeholders of float64.
+define 'dscalar dvector dmatrix'
+
+--- symbolic.itensor3([name]), symbolic.ltensor3([name]): Placeholders of int32 and int64.
+define 'itensor3 ltensor3'
+
+--- symbolic.ftensor3([name]), symbolic.dtensor3([name]): Placeholders of float32 and float64.
+define 'ftensor3 dtensor3'
 
 --- symbolic.constant(value, [name], [{dtype=}]): A variable whose value is fixed.
 define 'constant'
 
---- symbolic.shared(value, [name], [{borrow=, dtype=}]): A variable with a value of its own, which functions read and
---- update. It holds a copy, or with borrow the tensor's memory until it is next updated.
+--- symbolic.shared(value, [name], [{borrow=, dtype=}]): A variable with a value, which functions read and update.
+--- It holds a copy, or with borrow the tensor's memory until it is next updated.
 define 'shared'
 
---- symbolic.zeros(sizes, [dtype]), symbolic.ones(sizes, [dtype]): A tensor of zeros or ones. Sizes may be symbolic.
+--- symbolic.zeros(sizes..., [dtype]), symbolic.ones(sizes..., [dtype]): Zeros or ones. Sizes may be symbolic.
 define 'zeros ones'
 
 --- symbolic.alloc(value, sizes...): A value, broadcast to these sizes.
@@ -58,8 +71,8 @@ defineMethods 'zeros_like ones_like'
 --- symbolic.cast(x, dtype): x in another element type, such as 'float32' or 'int64'.
 defineMethods 'cast'
 
---- symbolic.add(a, b), symbolic.sub(a, b), symbolic.mul(a, b), symbolic.true_div(a, b): The operators + - * and /,
---- which work on each element and broadcast.
+--- symbolic.add(a, b), symbolic.sub(a, b), symbolic.mul(a, b), symbolic.true_div(a, b): The operators + - * and /.
+--- They work on each element, and broadcast.
 defineMethods 'add sub mul true_div'
 
 --- symbolic.pow(a, b), symbolic.mod(a, b), symbolic.int_div(a, b): a ^ b, a % b, and a / b rounded down.
@@ -74,15 +87,13 @@ defineMethods 'lt le gt ge'
 --- symbolic.eq(a, b), symbolic.neq(a, b): Whether each pair of elements is equal, or differs.
 defineMethods 'eq neq'
 
---- symbolic.and_(a, b), symbolic.or_(a, b), symbolic.xor(a, b), symbolic.invert(x): Logic on conditions, or on the bits
---- of integers.
+--- symbolic.and_(a, b), symbolic.or_(a, b), symbolic.xor(a, b), symbolic.invert(x): Logic on conditions or bits.
 defineMethods 'and_ or_ xor invert'
 
 --- symbolic.isnan(x), symbolic.isinf(x): Whether each element is NaN, or infinite.
 defineMethods 'isnan isinf'
 
---- symbolic.neg(x), symbolic.abs(x), symbolic.sign(x), symbolic.inv(x): The negative, magnitude, sign or reciprocal of
---- each element.
+--- symbolic.neg(x), symbolic.abs(x), symbolic.sign(x), symbolic.inv(x): -x, |x|, the sign of x, and 1 / x.
 defineMethods 'neg abs sign inv'
 
 --- symbolic.sqr(x), symbolic.sqrt(x): The square, or the square root, of each element.
@@ -109,8 +120,8 @@ defineMethods 'arcsinh arccosh arctanh'
 --- symbolic.erf(x), symbolic.erfc(x): The error function, and 1 less it.
 defineMethods 'erf erfc'
 
---- symbolic.floor(x), symbolic.ceil(x), symbolic.trunc(x), symbolic.round(x): Whole numbers. round takes a half to the
---- even one.
+--- symbolic.floor(x), symbolic.ceil(x), symbolic.trunc(x), symbolic.round(x): Whole numbers.
+--- round takes a half to the even one.
 defineMethods 'floor ceil trunc round'
 
 --- symbolic.sigmoid(x), symbolic.softplus(x), symbolic.hard_sigmoid(x): Activations of each element.
@@ -128,8 +139,8 @@ defineMethods 'switch'
 --- symbolic.ifelse(condition, a, b): The whole of a or of b, by a scalar condition. Both are computed.
 defineMethods 'ifelse'
 
---- symbolic.sum(x, [axis]), symbolic.prod(x, [axis]), symbolic.mean(x, [axis]): Reduces one dimension, a table of them,
---- or all. They are dropped, unless {keepdims = true} follows.
+--- symbolic.sum(x, [axis]), symbolic.prod(x, [axis]), symbolic.mean(x, [axis]): Reduces dimensions.
+--- axis is one, a table of them, or all by default. They are dropped, unless {keepdims = true} follows.
 defineMethods 'sum prod mean'
 
 --- symbolic.max(x, [axis]), symbolic.min(x, [axis]): The extreme over one dimension, a table of them, or all.
@@ -138,8 +149,8 @@ defineMethods 'max min'
 --- symbolic.argmax(x, [axis]), symbolic.argmin(x, [axis]): Where the first extreme is, counting from 1.
 defineMethods 'argmax argmin'
 
---- symbolic.var(x, [axis], [ddof]), symbolic.std(x, [axis], [ddof]): The variance or its root. The divisor is the count
---- less ddof, which is 0 by default.
+--- symbolic.var(x, [axis], [ddof]), symbolic.std(x, [axis], [ddof]): The variance, or its root.
+--- The divisor is the count less ddof, which is 0 by default.
 defineMethods 'var std'
 
 --- symbolic.any(x, [axis]), symbolic.all(x, [axis]): Whether some element, or every one, is not zero.
@@ -154,19 +165,19 @@ defineMethods 'logsumexp'
 --- symbolic.cumsum(x, [axis]): Running sums along a dimension, or of all the elements.
 defineMethods 'cumsum'
 
---- symbolic.sort(x, [axis]), symbolic.argsort(x, [axis]): Sorts a dimension, the last by default, or gives the indices
---- that do.
+--- symbolic.sort(x, [axis]), symbolic.argsort(x, [axis]): Sorts, or gives the indices that do.
+--- The dimension is the last by default.
 defineMethods 'sort argsort'
 
---- symbolic.softmax(x, [axis]), symbolic.log_softmax(x, [axis]): Probabilities from scores, or their logarithms, along
---- the last dimension by default.
+--- symbolic.softmax(x, [axis]), symbolic.log_softmax(x, [axis]): Probabilities, or their logarithms.
+--- They sum to 1 along a dimension, the last by default.
 defineMethods 'softmax log_softmax'
 
 --- symbolic.binary_crossentropy(probabilities, targets): The cross-entropy of each element.
 defineMethods 'binary_crossentropy'
 
---- symbolic.categorical_crossentropy(probabilities, targets): The cross-entropy of each row. Targets are rows of
---- probabilities, or classes that count from 1.
+--- symbolic.categorical_crossentropy(probabilities, targets): The cross-entropy of each row.
+--- Targets are rows of probabilities, or classes that count from 1.
 defineMethods 'categorical_crossentropy'
 
 --- symbolic.to_one_hot(classes, count, [dtype]): For each class, a row of zeros with a 1 at that index.
@@ -205,8 +216,8 @@ defineMethods 'dimshuffle'
 --- symbolic.expand_dims(x, axis), symbolic.squeeze(x, axis): Adds or drops a dimension of size 1.
 defineMethods 'expand_dims squeeze'
 
---- symbolic.concatenate({x, ...}, [axis]), symbolic.stack({x, ...}, [axis]): Joins tensors along one of their
---- dimensions, or a new one: the first by default.
+--- symbolic.concatenate({x, ...}, [axis]), symbolic.stack({x, ...}, [axis]): Joins tensors.
+--- concatenate joins along one of their dimensions, and stack along a new one: the first by default.
 define 'concatenate stack'
 
 --- symbolic.tile(x, counts): Copies of the whole of x, so many along each dimension.
@@ -215,16 +226,15 @@ defineMethods 'tile'
 --- symbolic.take(x, indices, [axis]): The slices at these indices of one dimension.
 defineMethods 'take'
 
---- symbolic.set_subtensor(x[i], value), symbolic.inc_subtensor(x[i], value): A copy of x in which that part is
---- replaced, or increased.
+--- symbolic.set_subtensor(x[i], value), symbolic.inc_subtensor(x[i], value): A changed copy of x.
+--- The indexed part is replaced, or increased.
 defineMethods 'set_subtensor inc_subtensor'
 
---- symbolic.grad(cost, wrt, [{consider_constant=, disconnected_inputs=}]): The gradient of a scalar with respect to a
---- variable, or a table of gradients for a table of variables.
+--- symbolic.grad(cost, wrt, [{consider_constant=, disconnected_inputs=}]): The gradient of a scalar.
+--- wrt is a variable, or a table of them, which gives a table of gradients.
 define 'grad'
 
---- symbolic.jacobian(y, wrt), symbolic.hessian(y, wrt): The gradient of each element of y, or the second derivatives of
---- a scalar.
+--- symbolic.jacobian(y, wrt), symbolic.hessian(y, wrt): The gradient of each element, or a scalar's second derivatives.
 define 'jacobian hessian'
 
 --- symbolic.zero_grad(x): x, as a constant to grad.
@@ -233,9 +243,9 @@ defineMethods 'zero_grad'
 --- symbolic.grad_clip(x, low, high): x, through which only gradients clipped to these bounds flow back.
 defineMethods 'grad_clip'
 
---- symbolic.function_(inputs, outputs, [{updates=, givens=}]): Compiles a graph. The function takes a tensor, a number
---- or a table for each input, and returns a tensor or a number for each output. updates maps shared variables to their
---- values after each call, and givens replaces variables before compiling.
+--- symbolic.function_(inputs, outputs, [{updates=, givens=}]): Compiles a graph.
+--- The function takes a tensor, a number or a table for each input, and returns a tensor or a number for each output.
+--- updates maps shared variables to their values after each call. givens replaces variables before compiling.
 define 'function_'
 
 --- symbolic.until_(condition): Returned last by the step of a scan, ends the loop once the condition holds.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from threpl.core.dtypes import Array
 from threpl.core.errors import Position
 from threpl.symbolic.errors import GraphTypeError, GraphValueError, plural, position
-from threpl.symbolic.graph import Op, Variable, as_variable, constant
+from threpl.symbolic.graph import Node, Op, Variable, as_variable, constant
 from threpl.symbolic.types import common_type, dtype_name, is_float
 
 
@@ -33,10 +34,15 @@ def _check(x: Array, holds: Array, *details: Array, message: str) -> Array:
     return x
 
 
+class _Check(Op):
+    def show(self, node: Node, operands: Sequence[str], base: int) -> str:
+        return f"check({operands[0]}, {operands[1]})"
+
+
 CAST = Op("cast", lambda x, dtype: x.astype(dtype), lambda g, y, x, dtype: g, fresh=True)
 FILL = Op("fill", lambda x, model: filled(model.shape, x), lambda g, y, x, model: sum_like(g, x), fresh=True)
 SUM_LIKE = Op("sum_like", _sum_like, lambda g, y, x, model: fill(x, g))
-CHECK = Op("check", _check, lambda g, *_, message: g)
+CHECK = _Check("check", _check, lambda g, *_, message: g)
 COPY = Op("copy", lambda x: x, lambda g, y, x: g)
 
 
@@ -107,7 +113,7 @@ def whole_scalar(value: Any, role: str) -> Variable:
     x = as_variable(value)
     if x.ndim or is_float(x.dtype):
         raise GraphTypeError("{} should be an integer scalar, not a {}", role, x.type)
-    return x
+    return cast(x, "int8") if x.dtype == "bool" else x
 
 
 def whole_number(value: Any, role: str) -> int:

@@ -162,7 +162,7 @@ def index(x: Variable, key: Any) -> Variable:
 
     def bound(entry: Any) -> Any:
         if (found := hole(entry)) == HOLE:
-            indices[-1] = cast(whole_scalar(indices[-1], "each part of a slice"), "int64")
+            indices[-1] = whole_scalar(indices[-1], "each part of a slice")
         return found
 
     entries = [

@@ -1,0 +1,1 @@
+"""Where Theano keeps its second random generator."""
