@@ -4,6 +4,8 @@ import json
 import os
 import random
 import struct
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from formats.samples import SAMPLES, vector
+from helpers import ROOT
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -86,8 +89,10 @@ def test_names_in_containers_and_in_layers_of_ones_own(command):
 @python
 def test_tables_of_data(command):
     x = threpl.arange(6).view(2, 3)
-    threpl.save({"x": [x.t(), x[1]], "losses": [0.5, 1], "ids": [1, 2], "opt": {"a": 1, "b": "c"}}, "a.t7")
-    assert "values that are not tensors: opt\n" in command("a.t7", "a.safetensors")
+    threpl.save({"x": [x.t(), x[1]], "losses": [0.5, 1], "ids": [1, 2], "opt": {"a": 1, "b": "c"}, x: 1}, "a.t7")
+    report = command("a.t7", "a.safetensors")
+    assert "values that are not tensors: (object), opt\n" in report
+    assert "keys that are tables or tensors: (object)\n" in report
     arrays = {name: (array.dtype.name, array.tolist()) for name, array in read("a.safetensors").items()}
     assert arrays == {
         **{"x.0": ("int64", [[0, 3], [1, 4], [2, 5]]), "x.1": ("int64", [3, 4, 5])},
@@ -202,3 +207,8 @@ def test_damage_gives_a_result_or_one_line(command, name):
         Path(name).write_bytes(damaged[: rng.choice([None, None, rng.randrange(len(whole))])])
         for text in (command(name, status=None), command(name, "out.npz", status=None)):
             assert text.startswith((name, "Wrote")) or (text.startswith("threpl: cannot") and text.count("\n") == 1)
+
+
+def test_the_example():
+    printed = subprocess.check_output([sys.executable, ROOT / "examples" / "export_weights.py"], text=True)
+    assert printed.endswith("NumPy gives the same output as Lua: True\n")

@@ -30,7 +30,7 @@ class Role(enum.Enum):
 _CONSTANTS = ("running_mean", "running_var", "running_std", "weights", "connTable", "kernel")
 _SCRATCH = re.compile(
     r"_.*|.*(?:[bB]uffer|Buf)\d*|(?:f?grad|diagHessian|save_).*|(?:output|input)s?|(?:output|target|total_weight)_tensor"
-    r"|finput|ones|noise|indices|target|mask|scale|coef|centered|normalized|std|norm|normp|diff|sharedClones"
+    r"|finput|ones|noise|indices|target|centered|normalized|sharedClones"
 )
 _GRAPH_FIELDS = ("fg", "bg", "forwardnodes", "backwardnodes", "innode", "outnode")
 _PLACEMENTS = ("nn.GPU", "nn.DataParallelTable")  # they only say where their first module runs
@@ -82,7 +82,7 @@ def sublayers(layer: Record) -> list[tuple[str, Any]]:
 def _role(layer: Record, name: Any) -> Role:
     if type(name) is not str:
         return Role.UNKNOWN
-    if name == "weight" and normalised(layer):
+    if (name == "weight" and normalised(layer)) or (name == "std" and "running_mean" in layer):
         return Role.SCRATCH
     has_gradient = f"grad{name[:1].upper()}{name[1:]}" in layer and not name.startswith(("input", "output", "_"))
     if name in ("weight", "bias") or has_gradient or (name in ("v", "g") and normalised(layer)):

@@ -12,6 +12,7 @@ from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats.t7.values import BooleanKey, Dict, List, Record
 
+OBJECT_KEY = "(object)"  # stands for a key that is a table, a tensor or the like
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -51,7 +52,7 @@ def _key_text(key: Any) -> str:
         return key.decode(errors="surrogateescape")
     if type(key) is bool:
         return str(key).lower()
-    return (str(key) or '""') if type(key) in (str, int, float) else "(object)"
+    return (str(key) or '""') if type(key) in (str, int, float) else OBJECT_KEY
 
 
 def _order(child: tuple[str, Any, Role]) -> tuple[bool, bool, str]:

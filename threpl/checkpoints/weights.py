@@ -93,6 +93,8 @@ def collect(root: Any) -> Weights:
             entry, is_repeat = entry.first, True
         if (repeats := repeats + is_repeat * (1 + len(entry.children))) > _MOST_REPEATS:
             raise FormatError(f"its layers are shared so often that they have over {_MOST_REPEATS:,} names")
+        if entry.key == tree.OBJECT_KEY:
+            weights.left["keys that are tables or tensors"].append(name)
         if len(name) > LONGEST_NAME:
             weights.left[f"values whose names would be over {LONGEST_NAME} characters long"].append(name)
         elif entry.first and tree.is_container(entry.value):

@@ -12,10 +12,13 @@ GENERATOR = "torch.Generator"  # whose record has one field, `state`, for the by
 class FormatError(ValueError):
     """A file is damaged, is of another kind, or holds something that cannot be read without running code."""
 
+    __module__ = "threpl"
+
 
 class List(list[Any]):
     """A Lua table with the keys 1 to n. It is hashed by identity, since a table can be a key."""
 
+    __module__ = "threpl"
     __slots__ = ()
     __hash__ = object.__hash__  # type: ignore[assignment]
 
@@ -23,6 +26,7 @@ class List(list[Any]):
 class Dict(dict[Any, Any]):
     """Any other Lua table. It is hashed by identity too."""
 
+    __module__ = "threpl"
     __slots__ = ()
     __hash__ = object.__hash__  # type: ignore[assignment]
 
@@ -37,6 +41,7 @@ class BooleanKey(enum.Enum):
 class Record:
     """An instance of a Lua class. A field is `record.name` or `record["name"]`, and `fields` holds them all."""
 
+    __module__ = "threpl"
     __slots__ = ("_header", "class_name", "class_version", "fields")
     class_name: str
     class_version: float
@@ -92,6 +97,7 @@ class Record:
 class SavedFunction:
     """A Lua function, which Python cannot call: its bytecode, and a `{name, id, value}` dict for each upvalue."""
 
+    __module__ = "threpl"
     __slots__ = ("code", "upvalues")
 
     def __init__(self, code: bytes, upvalues: Any = ()) -> None:

@@ -55,8 +55,7 @@ local function callOwn(state, name, object, file, version)
    if state.depth % LEVELS_PER_STACK > 0 then
       method(object, file, version)
    else
-      local fresh = coroutine.create(method) -- held here, since a call from Python drops resume's arguments
-      local ok, problem = coroutine.resume(fresh, object, file, version)
+      local ok, problem = coroutine.resume(coroutine.create(method), object, file, version)
       if not ok then error(problem, 0) end
    end
    state.depth = depth
@@ -151,7 +150,8 @@ local function read(open, mode, referenced)
       if not furthest or reached and reached > furthest then failure, furthest = result, reached end
       if not reached then break end
    end
-   error(failure, 0)
+   local hasLine = type(failure) ~= 'string' or failure:find(':%d+: ') -- deep down, the user's is out of sight
+   error(failure, hasLine and 0 or 1)
 end
 
 --- Saves a value to a `.t7` file, in 'binary' or 'ascii' mode. The old file stays whole if this fails.
