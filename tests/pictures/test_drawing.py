@@ -62,7 +62,8 @@ def test_a_rising_line_rises():
         Chart((curve(1, 1 + 1e-15),)),
         Chart((curve(1e-300, 1e-299),)),
         Chart(matrix=np.full((2, 2), np.nan)),
-        Chart(matrix=np.ones((1, 500))),
+        Chart(matrix=np.ones((1, 500)), levels=Axis(low=2, high=1)),
+        Chart((model.Solid(RED, PAIR, PAIR, PAIR),), z=Axis(log=True)),
     ],
 )
 def test_awkward_data_is_drawn_within_the_screen(chart):

@@ -20,6 +20,19 @@ def test_a_window_is_drawn_again_once_it_has_rested(screen, lua, clock):
     assert [picture.caption for picture in screen.drawn] == ["0", "3", "6"]
 
 
+def test_a_window_that_changes_slowly_is_drawn_every_time(screen, lua, clock):
+    screen.pause = lambda _window: 100
+    for clock.now in (0, 3, 6):
+        lua.run("w = image.display{image = T{{1}}, win = w}")
+    assert len(screen.drawn) == 3
+
+
+def test_a_drawing_is_brought_up_to_date_before_text_fixes_it(screen, lua):
+    screen.is_last_chance = lambda _window: True
+    lua.run("for i = 1, 9 do w = image.display{image = T{{1}}, win = w, legend = i} end print()  print(1)")
+    assert [picture.caption for picture in screen.drawn] == ["1", "9"]
+
+
 def test_a_plot_waits_for_its_labels_but_comes_before_later_text(screen, lua):
     lua.run("gnuplot.plot(T{1}) gnuplot.title('t') gnuplot.xlabel('x')")
     assert screen.drawn == []

@@ -12,7 +12,7 @@ from threpl.pictures import blocks, terminal
 from threpl.pictures.gallery import Window
 from threpl.pictures.model import Picture
 
-AROUND = ("TMUX", "STY", "ZELLIJ", "TERM_PROGRAM", "LC_TERMINAL", "THREPL_PICTURES")
+AROUND = ("TMUX", "STY", "ZELLIJ", "TERM_PROGRAM", "LC_TERMINAL", "KONSOLE_VERSION", "THREPL_PICTURES")
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +31,7 @@ def plain_surroundings(monkeypatch):
         ("TERM=tmux-256color LC_TERMINAL=iTerm2 COLORTERM=truecolor", "text", blocks.TRUE_COLOUR),
         ("TERM=xterm-kitty STY=1 COLORTERM=truecolor", "text", blocks.INDEXED),
         ("TERM=xterm-kitty NO_COLOR=1", "text", blocks.NO_COLOUR),
+        ("TERM=xterm-256color KONSOLE_VERSION=221203", "iterm2", blocks.INDEXED),
         ("TERM=linux", "text", blocks.FEW_COLOURS),
         ("TERM=dumb TERM_PROGRAM=iTerm.app", "files", blocks.INDEXED),
     ],
@@ -93,7 +94,7 @@ def test_the_protocols_carry_the_very_pixels(capture, method):
     tty.screen.draw(Window(), Picture(pixels))
     if method == "kitty":
         keys, chunks = zip(*re.findall(r"\x1b_G([^;]*);([^\x1b]*)\x1b\\", tty.text()))
-        assert re.fullmatch(r"a=T,f=100,i=\d+,r=10,C=1,q=2,m=1", keys[0]) and max(map(len, chunks)) == 4096
+        assert re.fullmatch(r"a=T,f=100,i=\d+,c=25,r=10,C=1,q=2,m=1", keys[0]) and max(map(len, chunks)) == 4096
         assert set(keys[1:-1]) == {"q=2,m=1"} and keys[-1] == "q=2,m=0"
     else:
         chunks = re.findall(r"\x1b]1337;File=inline=1;size=\d+;height=10:([^\a]*)\a", tty.text())

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import logging
+import os
 import re
+import sys
 from functools import partial
 from typing import Any
 
@@ -73,6 +76,9 @@ class TorchKernel(Kernel):
         open_gallery(self._lua.context, self._display)
         self._evaluator, self._completion = _CellEvaluator(self._lua), Completion(self._lua)
         cells.prepare(self._evaluator)
+        for handler in self.log.handlers:  # ipykernel's own messages belong in the server's log, not in a cell
+            if isinstance(handler, logging.StreamHandler):
+                handler.setStream(os.fdopen(os.dup(2), "w"))
         self._streams.start()
 
     @property
@@ -150,5 +156,6 @@ class TorchKernel(Kernel):
 
 def main() -> None:
     system.keep_freed_memory()
-    # ipykernel's own capture of the descriptors would let a program's output overtake Lua's.
-    IPKernelApp.launch_instance(kernel_class=TorchKernel, capture_fd_output=False)
+    sys.stdout = open(1, "w", buffering=1, encoding="utf-8", closefd=False)  # noqa: SIM115 - a line at a time
+    # ipykernel's own capture would let a program's output overtake Lua's.
+    IPKernelApp.launch_instance(kernel_class=TorchKernel, outstream_class=None)

@@ -31,7 +31,10 @@ def colour_map(palette: Palette) -> Any:
 def colour_scale(chart: Chart) -> Any:
     """What maps a matrix's values to 0..1."""
     colors = need("matplotlib.colors")
-    return (colors.LogNorm if chart.levels.log else colors.Normalize)(chart.levels.low, chart.levels.high)
+    low, high, is_log = chart.levels.low, chart.levels.high, chart.levels.log
+    if low is not None and high is not None and low > high:
+        low, high = high, low
+    return (colors.LogNorm if is_log else colors.Normalize)(low, high)
 
 
 def _corners(mark: Mark, across: list[int], up: list[int]) -> Any:
@@ -114,7 +117,8 @@ def _draw(axes: Any, chart: Chart) -> None:
         _legend(axes, chart.legend, entries)
     if chart.is_solid:
         axes.view_init(*chart.view)
-        axes.locator_params(nbins=5)
+        for name in [name for name, axis in named.items() if not axis.log and axis.ticks is None]:
+            axes.locator_params(name, nbins=5)  # more would run into each other
         axes.set_box_aspect(None, zoom=0.9)  # or the label of z is cut off
         return
     axes.set(axisbelow=True, frame_on=chart.border)

@@ -17,10 +17,10 @@ from threpl.pictures import charts, pages
 from threpl.pictures.model import Content, Figure, PictureError, printable
 
 _QUIET = 0.25  # seconds without a call, after which the timer takes over
-_STEADY = 2.0  # seconds without a change, after which content is drawn whatever the pause
+_STEADY = 2.0  # content that lasts so many seconds is drawn, whatever the pause
 _FILE_PAUSE = 2.0
 _REST_PER_COST = 10  # so that drawing takes a tenth of the time at most
-_PATIENCE = 10.0
+_PATIENCE = 1.0
 
 FILE_FORMATS = (*charts.FORMATS, "html")
 
@@ -31,7 +31,12 @@ class Window:
     def __init__(self, stays: bool = False) -> None:
         self.stays = stays
         self.drawn_at = self.changed_at = float("-inf")
+        self.changes_slowly = True
         self.costs = [0.0, 0.0]  # of the last two drawings; one alone may include an import
+
+    def is_due(self, now: float, pause: float) -> bool:
+        rested, is_steady = now - self.drawn_at, self.changes_slowly or now - self.changed_at > _STEADY
+        return rested > _REST_PER_COST * min(self.costs) and (is_steady or rested > pause)
 
 
 class File(Window):
@@ -70,6 +75,10 @@ class Screen:
         """The seconds to leave between two drawings of a window."""
         return _FILE_PAUSE
 
+    def is_last_chance(self, window: Window) -> bool:
+        """Whether text would end the replacing of a window's drawing."""
+        return False
+
     def text_follows(self) -> None:
         """The script is about to write something."""
 
@@ -81,7 +90,8 @@ class Gallery:
         self._waiting: dict[Window, Content] = {}
         self._said: set[str] = set()
         self._called_at = 0.0
-        self._has_timer = False
+        self._caller = threading.get_ident()
+        self._has_timer = self._is_drawing = False
 
     def warn(self, message: str) -> None:
         """Says each thing once."""
@@ -92,8 +102,10 @@ class Gallery:
     def prepare(self, window: Window, content: Content) -> None:
         """Gives a window new content, to which the script may be about to add."""
         with self._lock:
-            self._waiting[window] = content
-            window.changed_at = self._called_at = time.monotonic()
+            self._called_at, self._caller = time.monotonic(), threading.get_ident()
+            if window not in self._waiting:
+                window.changes_slowly = self._called_at - window.changed_at > _STEADY
+            self._waiting[window], window.changed_at = content, self._called_at
             if not self._has_timer:
                 self._has_timer = True
                 threading.Thread(target=self._keep_time, daemon=True).start()
@@ -122,26 +134,24 @@ class Gallery:
         with self._lock:
             now = time.monotonic()
             for window in list(self._waiting):
-                pause = _FILE_PAUSE if isinstance(window, File) else self.screen.pause(window)
-                rested = now - window.drawn_at
-                if rested > _REST_PER_COST * min(window.costs) and (
-                    rested > pause or now - window.changed_at > _STEADY
-                ):
+                if window.is_due(now, _FILE_PAUSE if isinstance(window, File) else self.screen.pause(window)):
                     self._draw(window)
 
     def before_text(self) -> None:
         if self._waiting:
             with self._lock:
+                for window in list(filter(self.screen.is_last_chance, self._waiting)):
+                    self._draw(window)
                 self.catch_up()
                 self._called_at = time.monotonic()
         self.screen.text_follows()
 
     def settle(self) -> None:
         """Draws all that waits. A later mistake is worth a new warning."""
-        # Ctrl-C calls this on one thread while it holds up the other, perhaps in the middle of a drawing.
-        if self._lock.acquire(timeout=_PATIENCE):
+        # Ctrl-C stops the script's thread for good, perhaps in the middle of a drawing, and calls this on any thread.
+        if self._lock.acquire(timeout=-1 if threading.get_ident() == self._caller else _PATIENCE):
             try:
-                for window in list(self._waiting):
+                for window in [] if self._is_drawing else list(self._waiting):
                     self._draw(window)
                 self._said.clear()
             finally:
@@ -151,12 +161,15 @@ class Gallery:
         """A failure is only reported: the training that a plot shows matters more than the plot."""
         content, started = self._waiting[window], time.monotonic()
         try:
+            self._is_drawing = True
             if isinstance(window, File) and isinstance(content, Figure):
                 window.write(content)
             else:
                 self.screen.draw(window, content)
         except Exception as error:
             self._excuse(window, error)
+        finally:
+            self._is_drawing = False
         self._waiting.pop(window, None)
         window.drawn_at = time.monotonic()
         window.costs = [window.costs[1], window.drawn_at - started]

@@ -91,7 +91,7 @@ def _along(
     power = 0 if axis.log or -4 < power < 6 else power  # uniplot would write out every digit of a diverging loss
 
     def convert(places: Array) -> Array:
-        return 10**places if axis.log else places / 10.0**power
+        return 10 ** np.clip(places, -307, 308) if axis.log else places / 10.0**power
 
     margin = (high - low) / 1000  # a point on the far edge would fall outside
     first, last = convert(np.array([low - margin, high + margin])).tolist()

@@ -6,6 +6,7 @@ import base64
 import math
 import os
 import re
+import struct
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -47,16 +48,29 @@ def method(environment: Mapping[str, str], encoding: str) -> str:
     if not is_nested and not environment.get("NO_COLOR"):
         if name in ("xterm-kitty", "xterm-ghostty"):
             return KITTY
-        if program in ("iTerm.app", "WezTerm") or (not program and environment.get("LC_TERMINAL") == "iTerm2"):
+        is_like_iterm2 = environment.get("LC_TERMINAL") == "iTerm2" or environment.get("KONSOLE_VERSION", "") >= "2212"
+        if program in ("iTerm.app", "WezTerm") or (is_like_iterm2 and not program):  # an editor inherits those two
             return ITERM2
     return TEXT if encoding.lower().replace("-", "") == "utf8" else FILES
 
 
-def _kitty(png: bytes, rows: int, number: int) -> str:
+def _cell_shape(descriptor: int) -> float:
+    """A character's height over its width."""
+    try:
+        import fcntl
+        import termios
+
+        rows, columns, width, height = struct.unpack("4H", fcntl.ioctl(descriptor, termios.TIOCGWINSZ, bytes(8)))
+    except (ImportError, OSError):
+        return 2
+    return (height / rows) / (width / columns) if rows and columns and width and height else 2
+
+
+def _kitty(png: bytes, columns: int, rows: int, number: int) -> str:
     """Sending an image under a number again removes the old one. The cursor stays put, so room is made first."""
     data = base64.b64encode(png).decode()
     chunks = [data[start : start + _KITTY_CHUNK] for start in range(0, len(data), _KITTY_CHUNK)]
-    keys = [f"a=T,f=100,i={number},r={rows},C=1,", *[""] * (len(chunks) - 1)]
+    keys = [f"a=T,f=100,i={number},c={columns},r={rows},C=1,", *[""] * (len(chunks) - 1)]
     sent = [f"\x1b_G{keys[i]}q=2,m={int(i + 1 < len(chunks))};{chunk}\x1b\\" for i, chunk in enumerate(chunks)]
     return "\n" * rows + f"\x1b[{rows}A" + "".join(sent) + f"\x1b[{rows}B"
 
@@ -92,6 +106,9 @@ class Terminal(Screen):
             columns = rows = 0
         return columns or 80, rows or 24
 
+    def is_last_chance(self, window: Window) -> bool:
+        return window in self._latest
+
     def text_follows(self) -> None:
         self._latest = {}
 
@@ -104,8 +121,11 @@ class Terminal(Screen):
         return min(1, max(columns - 1, 1) / width, max(rows - _PROMPT_ROWS - 1, 1) / height)
 
     def _pixels(self, png: bytes, width: float, height: float, number: int) -> tuple[str, int]:
-        rows = max(int(height / _CELL_HEIGHT * self._fitted(width / _CELL_WIDTH, height / _CELL_HEIGHT)), 1)
-        return _kitty(png, rows, number) if self._method == KITTY else _iterm2(png, rows), rows
+        rows = height / _CELL_HEIGHT
+        columns_per_row = width / height * _cell_shape(self._descriptor)
+        rows = max(int(rows * self._fitted(rows * columns_per_row, rows)), 1)
+        columns = min(max(round(rows * columns_per_row), 1), self._size[0])
+        return _kitty(png, columns, rows, number) if self._method == KITTY else _iterm2(png, rows), rows
 
     def _picture(self, picture: Picture, number: int) -> tuple[list[str], str, int]:
         caption = printable(picture.caption).split("\n") if picture.caption else []

@@ -12,6 +12,12 @@ def prepare(evaluator: Evaluator) -> None:
     evaluator.session.call("itorch.notebook", "prepare")
 
 
+def finish(evaluator: Evaluator) -> None:
+    """Follows each cell."""
+    evaluator.draw_pictures()
+    evaluator.session.call("itorch.notebook", "endCell")
+
+
 def statements(evaluator: Evaluator, text: str) -> list[Statement]:
     """Any line of a cell may be a command: `? name`, `$ ls`, or Jupyter's `!ls`."""
     found, is_transcript = transcripts.split(evaluator.syntax, text)
@@ -42,4 +48,4 @@ def run(evaluator: Evaluator, text: str, name: str) -> bool:
             for statement in found
         )
     finally:
-        evaluator.draw_pictures()
+        finish(evaluator)

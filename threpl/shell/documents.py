@@ -113,12 +113,15 @@ def _statements(evaluator: Evaluator, block: Block) -> list[tuple[Statement, boo
     ]
 
 
-def _opened(evaluator: Evaluator, path: str) -> list[Block]:
-    """The blocks, with the session ready for them."""
+def _opened(evaluator: Evaluator, path: str) -> Iterator[Block]:
+    """The blocks, with what must be done before and between them."""
     found = blocks(path)
     if any(block.is_cell for block in found):
         cells.prepare(evaluator)
-    return found
+    for block in found:
+        yield block
+        if block.is_cell:
+            cells.finish(evaluator)
 
 
 def run(evaluator: Evaluator, path: str) -> bool:
@@ -129,7 +132,6 @@ def run(evaluator: Evaluator, path: str) -> bool:
             ran = True
             if not evaluator.execute(statement, block.name, echo) and not _shows_error(statement):
                 return False
-        evaluator.draw_pictures()
     if not ran:
         raise Unreadable(f"{path} has no Lua code in it")
     return True

@@ -54,6 +54,7 @@ class Evaluator:
         self.error_style = "{}"
         self.interrupted = False  # whether Ctrl-C stopped the last statement
         self._inputs = 0
+        self.draw_pictures()  # what a script left waiting would otherwise land in the middle of the prompt
 
     def write(self, text: str, is_error: bool = False) -> None:
         self.session.call("trepl.evaluate", "write", text, is_error)

@@ -2,6 +2,7 @@
 
 local torch = require 'torch'
 local classes = require 'torch.classes'
+local locals = require 'trepl.locals'
 
 local notebook = {}
 
@@ -14,6 +15,13 @@ function notebook.prepare()
       local class, parent = define(name, ...)
       defined[name] = true
       return class, parent
+   end
+end
+
+--- iTorch's locals end with their cell. Here only those do that hide a global, as after `local A = torch.class('A')`.
+function notebook.endCell()
+   for name in pairs(locals.cells) do
+      if rawget(_G, name) ~= nil then locals.cells[name] = nil end
    end
 end
 

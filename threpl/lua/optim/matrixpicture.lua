@@ -48,7 +48,7 @@ return function(matrix, sortmode, block, legendWidth)
          write(text, (column - 0.5) * block - #text * LETTER_WIDTH / 2, row, share > 0.5 and BLACK or WHITE)
       end
       write(('%5.1f%%'):format(100 * examples[class][1] / math.max(examples:sum(), 1)), side + LETTER_WIDTH, row, BLUE)
-      write(tostring(matrix.classes[class] or class), side + 9 * LETTER_WIDTH, row, WHITE)
+      write(tostring(matrix.classes and matrix.classes[class] or class), side + 9 * LETTER_WIDTH, row, WHITE)
    end
    return picture:type(torch.getdefaulttensortype())
 end

@@ -30,6 +30,11 @@ function classes.find(name)
    return byName[name]
 end
 
+--- Frees a name for a new class. Instances of the old one keep working.
+function classes.forget(name)
+   byName[name] = nil
+end
+
 --- Loads `prefix.Name` from the module of that name when it is first asked for.
 function classes.defer(namespace, prefix, list)
    for _, name in ipairs(list) do deferred[prefix .. '.' .. name] = prefix .. '.' .. name end

@@ -158,7 +158,7 @@ class Plotter:
         rows, columns, title = 0, 0, ""
         while words:
             if words.take("lay$out"):
-                rows, columns = int(words.needed_number()), int(words.take(",") and words.needed_number())
+                rows, columns, *_ = map(int, [*words.numbers(","), 0])
             elif words.take("t$itle"):
                 title = words.string() or ""
             else:

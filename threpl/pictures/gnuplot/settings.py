@@ -17,7 +17,12 @@ _PALETTES = {
     "col$or": "gnuplot",
     **{name: name for name in ("jet", "hot", "viridis", "cubehelix")},
 }
-_FORMULAE = {(7, 5, 15): "gnuplot", (30, 31, 32): "gnuplot2", (33, 13, 10): "rainbow", (34, 35, 36): "afmhot"}
+_FORMULAE: dict[tuple[float, ...], str] = {
+    (7, 5, 15): "gnuplot",
+    (30, 31, 32): "gnuplot2",
+    (33, 13, 10): "rainbow",
+    (34, 35, 36): "afmhot",
+}
 _FORMULAE |= {(21, 22, 23): "hot", (23, 28, 3): "ocean", (22, 13, -31): "jet"}
 _ACROSS = {"l$eft": "left", "r$ight": "right"}
 _UP = {"t$op": "upper", "b$ottom": "lower"}
@@ -45,9 +50,12 @@ def _list(words: Words) -> list[tuple[str | None, float, str | None]]:
 def palette(words: Words) -> Palette:
     chosen: Palette | None = words.choose(_PALETTES)
     if words.take("rgb$formulae"):
-        chosen = _FORMULAE.get((words.number(), words.take(",") and words.number(), words.take(",") and words.number()))  # type: ignore[arg-type]
+        chosen = _FORMULAE.get(tuple(words.numbers(",")))
     elif words.take("def$ined") and words.take("("):
-        stops = sorted((place, model.colour(name or "")) for _, place, name in _list(words))
+        try:
+            stops = sorted((place, model.colour(name or "")) for _, place, name in _list(words))
+        except model.PictureError:
+            raise NotUnderstood from None
         if len(stops) > 1 and (span := stops[-1][0] - stops[0][0]):
             chosen = tuple(((place - stops[0][0]) / span, colour) for place, colour in stops)
     if isinstance(chosen, str) and words.take("neg$ative"):
@@ -139,8 +147,11 @@ def apply(chart: Chart, is_set: bool, option: str, words: Words) -> Chart:
     if abbreviates(option, "si$ze"):
         if words.take("nosq$uare nora$tio"):
             return replace(chart, ratio=0)
-        return replace(chart, ratio=1 if words.take("sq$uare") else words.take("ra$tio") and words.needed_number())
+        if words.take("sq$uare"):
+            return replace(chart, ratio=1)
+        if words.take("ra$tio"):
+            return replace(chart, ratio=words.needed_number())
     if abbreviates(option, "vi$ew"):
-        tilt, turn = words.needed_number(), words.needed_number() if words.take(",") else 30
+        tilt, turn, *_ = *words.numbers(","), 30
         return replace(chart, view=(90 - tilt, turn - 90))
     raise NotUnderstood

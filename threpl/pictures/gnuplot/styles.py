@@ -72,9 +72,7 @@ def _read(words: Words, wishes: _Wishes) -> None:
     elif spline := words.choose(_SPLINES) or (words.take("s$mooth") and words.choose(_SPLINES)):
         wishes.kind, wishes.spline = "lines", spline
     elif words.take("u$sing"):
-        wishes.columns = (int(words.needed_number()),)
-        while words.take(":"):
-            wishes.columns += (int(words.needed_number()),)
+        wishes.columns = tuple(map(int, words.numbers(":")))
     else:
         wishes.style = _read_look(words, wishes.style)
 
@@ -85,12 +83,13 @@ def _smoothed(x: Array, y: Array, wishes: _Wishes) -> tuple[Array, Array]:
     known = np.isfinite(x) & np.isfinite(y)
     knots, groups, counts = np.unique(x[known], return_inverse=True, return_counts=True)
     means = np.bincount(groups, y[known]) / counts
-    if len(knots) < 3:
+    try:
+        if wishes.spline == "near" and len(knots) >= 5:
+            spline = interpolate.make_smoothing_spline(knots, means, lam=1 / wishes.weight)
+        else:
+            spline = interpolate.CubicSpline(knots, means, bc_type="natural")
+    except ValueError:  # too few points, or slopes too steep for a double
         return knots, means
-    if wishes.spline == "near" and len(knots) >= 5:
-        spline = interpolate.make_smoothing_spline(knots, means, lam=1 / wishes.weight)
-    else:
-        spline = interpolate.CubicSpline(knots, means, bc_type="natural")
     places = np.union1d(knots, np.linspace(knots[0], knots[-1], _SPLINE_POINTS))
     return places, spline(places)
 

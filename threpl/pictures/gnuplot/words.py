@@ -55,6 +55,12 @@ class Words:
             raise NotUnderstood
         return value
 
+    def numbers(self, separator: str) -> list[float]:
+        found = [self.needed_number()]
+        while self.take(separator):
+            found.append(self.needed_number())
+        return found
+
     def string(self) -> str | None:
         if not self._words or len(self._words[-1]) < 2 or self._words[-1][0] not in "'\"":
             return None
