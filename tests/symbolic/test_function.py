@@ -70,6 +70,12 @@ def test_borrowing():
     assert not np.shares_memory(w.get_value(), data)
 
 
+def test_a_shared_variable_may_allow_downcasting():
+    w = shared(np.zeros(1, "int8"), allow_downcast=True)
+    w.set_value(np.array([2.5]))
+    assert (w.get_value(), w.get_value().dtype) == (2, "int8")
+
+
 def test_copies_and_pickles():
     total, other = shared(0.0), shared(100.0)
     sums, _ = symbolic.scan(lambda row, sum: row + sum, x, total)

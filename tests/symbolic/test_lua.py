@@ -94,6 +94,17 @@ def test_types_follow_torch(lua):
     assert lua.show("S.vector().dtype") == "float64"
 
 
+def test_a_coroutine_may_build_a_graph_that_outlives_it(lua):
+    lua.run("""
+        local build = coroutine.wrap(function()
+           return S.function_({x}, (S.map(function(row) return coroutine.yield(row) end, x)))
+        end)
+        double = build(build() * 2)
+        build = nil
+        collectgarbage()""")
+    assert lua.show("double{1, 2}") == "2[2 4]"
+
+
 def test_random_streams_follow_the_seed(lua):
     lua.run("function draw() torch.manualSeed(3) return S.RandomStreams():uniform{2} end a = draw()")
     assert lua.show("a:eval():equal(draw():eval()), a:eval():equal(draw():eval())") == "true false"

@@ -71,6 +71,7 @@ CASES = {
     "slices": both(lambda t, x: x[-1, ::-2, None, 1:][..., 0], C),
     "symbolic indices": both(lambda t, x: x[x[:, 0].argmax(), x[0].argmin() :], M),
     "index arrays": both(lambda t, x: x[[1, 1, 0], :, [3, 3, 0]], C),
+    "no indices": both(lambda t, x: x + x[[]].sum(), V),
     "mask": both(lambda t, x: x[x[:, :, 0] > 0.5], C),
     "nonzero": both(lambda t, x: x[(x > 0.5).nonzero()], M),
     "argsort": both(lambda t, x: x[x.argsort()] + t.cumsum(x[:, None], 0), V),

@@ -161,6 +161,13 @@ def looked_up(x, w, h):
     return scan(lambda i, n, state: (n + 1, T.tanh(x[i] * state + x[n] + w[0])), T.constant([4, 0, 4]), [0, h])[0][1]
 
 
+def looked_up_along_other_dimensions(x, w, h):
+    cube = x[:, :, None] * w
+    return scan(
+        lambda i, j: cube[:, i].sum(0) * cube[j, :, i] + cube[-1, i, :] * x[j, i], [T.arange(3), T.arange(1, 5)]
+    )[0]
+
+
 def batched(x, w, h):
     return scan(lambda state: T.tanh(T.dot(state, w) + h), outputs_info=x, n_steps=3)[0]
 
@@ -178,7 +185,18 @@ def no_steps(x, w, h):
 
 
 @pytest.mark.parametrize(
-    "build", [coupled, nested, through_updates, looked_up, batched, growing_prefixes, passed_through, no_steps]
+    "build",
+    [
+        coupled,
+        nested,
+        through_updates,
+        looked_up,
+        looked_up_along_other_dimensions,
+        batched,
+        growing_prefixes,
+        passed_through,
+        no_steps,
+    ],
 )
 def test_gradient(build, check_gradient):
     check_gradient(build, X, W, H)
@@ -202,6 +220,15 @@ def test_truncation_is_the_gradient_of_the_last_steps_alone(steps, taken):
     found, expected = [values(*grad((y**2).sum(), [x, w, start])) for y in (states, T.stack(history[3:]))]
     for a, b in zip(found, expected):
         np.testing.assert_allclose(a, b)
+
+
+def test_the_backward_step_never_handles_the_whole_of_what_it_indexes():
+    x, w = T.dmatrix(), T.dmatrix()
+    states, _ = scan(lambda t, h: T.tanh(T.dot(h, w) + x[t, :]), T.arange(x.shape[0]), x[0])
+    listing = symbolic.printing.debugprint(function([x, w], grad(states.sum(), [x, w])), file="str")
+    computed = [line for line in listing.splitlines() if line.startswith("    %") and "at first" not in line]
+    assert computed
+    assert not [line for line in computed if "matrix" in line]
 
 
 def test_a_state_that_the_cost_ignores_cannot_spoil_its_gradient():

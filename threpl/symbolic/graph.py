@@ -112,9 +112,9 @@ class Constant(Variable):
 class SharedVariable(Variable):
     """A variable with a value of its own, which every function that uses it reads, and may update."""
 
-    def __init__(self, value: Array, name: str | None = None) -> None:
+    def __init__(self, value: Array, name: str | None = None, allow_downcast: bool | None = None) -> None:
         super().__init__(tensor_type(value.dtype.name, value.ndim), name, _users_place())
-        self.storage = value
+        self.storage, self.allow_downcast = value, allow_downcast
         self.default_update: Variable | None = None
         self.serial_number = next(serial_numbers)
 
@@ -124,16 +124,22 @@ class SharedVariable(Variable):
 
     def set_value(self, value: Any, borrow: bool = False) -> None:
         """Replaces the value by a copy of one with the same rank, or with `borrow` by the array itself."""
-        array = accept(value, self.dtype, self.ndim, f"the value for {self.label()}")
+        array = accept(value, self.dtype, self.ndim, f"the value for {self.label()}", self.allow_downcast)
         self.storage = array if borrow else array.copy()
 
 
 def shared(
-    value: Any, name: str | None = None, *, borrow: bool = False, broadcastable: Sequence[bool] | None = None
+    value: Any,
+    name: str | None = None,
+    strict: bool = False,
+    allow_downcast: bool | None = None,
+    *,
+    borrow: bool = False,
+    broadcastable: Sequence[bool] | None = None,
 ) -> SharedVariable:
     """A variable that holds a copy of `value`, or with `borrow` the array itself until it is next updated."""
     array = numbers(value, "the value of a shared variable")
-    return SharedVariable(array if borrow else array.copy(), name)
+    return SharedVariable(array if borrow else array.copy(), name, allow_downcast)
 
 
 def constant(value: Any, name: str | None = None, *, dtype: Any = None) -> Constant:

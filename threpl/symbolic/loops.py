@@ -14,7 +14,7 @@ from threpl.symbolic.backpropagation import backpropagate
 from threpl.symbolic.graph import Constant, Node, Op, Variable, ancestors, is_number, substitute, tensor_type, walk
 from threpl.symbolic.ops.basic import FILL, zeros_like
 from threpl.symbolic.ops.elementwise import add, eq, minimum, switch
-from threpl.symbolic.ops.indexing import HOLE, INCREASE, Key, inc_subtensor, set_subtensor
+from threpl.symbolic.ops.indexing import HOLE, INCREASE, Span, inc_subtensor, set_subtensor
 from threpl.symbolic.ops.products import OUTER, dot
 from threpl.symbolic.ops.shapes import entries, reshape, shape
 from threpl.symbolic.types import is_float
@@ -137,15 +137,36 @@ def _terms(total: Variable) -> list[Variable]:
 
 
 def _factors(term: Variable) -> Sequence[Variable]:
-    """The small parts of a term that is an outer product or a single row. Those are summed after the loop, at once."""
+    """The small parts of a term that is an outer product, or is zero but for one slice.
+
+    Such terms are summed after the loop, at once. Adding up a whole `x` for each `x[t]` would take quadratic time.
+    """
     if node := term.made_by(OUTER):
         return node.inputs
-    if (node := term.made_by(INCREASE)) and node.settings["key"] == Key((HOLE,)):
-        start, row, index = node.inputs
-        blank = start.made_by(FILL)
-        if blank and is_number(blank.inputs[0], 0) and index.ndim == 0 and index.dtype != "bool":
-            return row, index
+    if (node := term.made_by(INCREASE)) and (blank := node.inputs[0].made_by(FILL)) and is_number(blank.inputs[0], 0):
+        indices = node.inputs[2:]
+        plain = all(entry in (HOLE, Span()) or isinstance(entry, int) for entry in node.settings["key"].entries)
+        if plain and indices and all(index.ndim == 0 and index.dtype != "bool" for index in indices):
+            return node.inputs[1:]
     return ()
+
+
+def _add_term(total: Variable, node: Node, stacks: Sequence[Variable], count: Variable) -> Variable:
+    """Adds a term of every step, from the stacks of its factors."""
+    sizes = entries(shape(total))
+    if node.op is OUTER:
+        return total + dot(_sized(stacks[0], count, sizes[:1]).T, _sized(stacks[1], count, sizes[1:]))
+    key = node.settings["key"].filled(stacks[1:])
+    picked = [axis for axis, entry in enumerate(key) if not isinstance(entry, slice)]
+    order = picked + [axis for axis in range(total.ndim) if axis not in picked]
+    slices = _sized(stacks[0], count, [sizes[axis] for axis in order[len(picked) :]])
+    total = inc_subtensor(total.dimshuffle(order)[tuple([key[axis] for axis in picked])], slices)
+    return total.dimshuffle([order.index(axis) for axis in range(total.ndim)])
+
+
+def _sized(stack: Variable, count: Variable, sizes: Iterable[Variable]) -> Variable:
+    """A loop of no steps cannot tell the size of its rows."""
+    return reshape(stack, [count, *sizes])
 
 
 class _Reversal:
@@ -204,10 +225,6 @@ class _Reversal:
             found[body.states[i]] = g if direct is None else g + direct[0]
         return found
 
-    def sized(self, stack: Variable, sizes: Iterable[Variable]) -> Variable:
-        """A loop of no steps cannot tell the size of its rows."""
-        return reshape(stack, [self.count, *sizes])
-
     def gradients(self) -> list[Variable | None]:
         body, given, inner = self.body, self.given, self.differentiate_step()
         states = []
@@ -227,15 +244,12 @@ class _Reversal:
         found = self.of_initials({i: next(finals) for i in self.carried})
         for row, sequence in rows.items():
             reached = zeros_like(sequence)[self.taken - self.count : self.taken]
-            found[row] = set_subtensor(reached, self.sized(next(stacks), entries(shape(sequence))[1:])[::-1])
-        for x, outside in invariants.items():
-            found[x], sizes = next(finals), entries(shape(outside))
-            for term in filter(_factors, terms[x]):
-                a, b = next(stacks), next(stacks)
-                if term.made_by(OUTER):
-                    found[x] += dot(self.sized(a, sizes[:1]).T, self.sized(b, sizes[1:]))
-                else:
-                    found[x] = inc_subtensor(found[x][b], self.sized(a, sizes[1:]))
+            found[row] = set_subtensor(reached, _sized(next(stacks), self.count, entries(shape(sequence))[1:])[::-1])
+        for x in invariants:
+            found[x] = next(finals)
+            for term in terms[x]:
+                if term.owner and (parts := [next(stacks) for _ in _factors(term)]):
+                    found[x] = _add_term(found[x], term.owner, parts, self.count)
         return [None, *map(found.get, body.rows + body.states + body.invariants)]
 
 

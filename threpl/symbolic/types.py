@@ -11,6 +11,8 @@ import numpy as np
 from threpl.core.dtypes import Array
 from threpl.symbolic.errors import GraphTypeError, GraphValueError, sizes_text
 
+_USUAL = frozenset({"bool", "int8", "int32", "int64", "float32", "float64"})
+
 
 class Config:
     """`floatX` is the type of `scalar`, `vector` and `matrix`. Theano's tuning settings are kept, to no effect."""
@@ -40,6 +42,8 @@ def dtype_name(dtype: Any) -> str:
     """NumPy's name for a type. None and 'floatX' stand for the default."""
     if dtype is None or (isinstance(dtype, str) and dtype == "floatX"):
         return config.floatX
+    if isinstance(dtype, str) and dtype in _USUAL:  # NumPy is slow to name a type
+        return dtype
     try:
         if (found := np.dtype(dtype)).kind in "biuf":
             return found.name
@@ -73,6 +77,8 @@ def numbers(value: Any, role: str) -> Array:
 
 
 def kind_of(value: object) -> str:
+    if isinstance(value, int):
+        return "an integer beyond 64 bits"
     if isinstance(value, list | tuple):
         return "a list that holds something else"
     return "nothing" if value is None else "a string" if isinstance(value, str) else f"a {type(value).__name__}"
@@ -105,7 +111,7 @@ def accept(value: Any, dtype: str, ndim: int, role: str, downcast: bool | None =
     if downcast or np.can_cast(array.dtype, dtype):
         return array.astype(dtype)
     if hasattr(value, "__array__") and not isinstance(value, np.generic | Untyped):
-        template = "{} should be {}, and {} may not fit: convert it, or set allow_input_downcast"
+        template = "{} should be {}, and {} may not fit: convert it, or allow downcasting"
         raise GraphTypeError(template, role, dtype, array.dtype.name)
     with np.errstate(all="ignore"):
         result = array.astype(dtype)

@@ -91,6 +91,8 @@ def _index(x: Array, *indices: Array, key: Key) -> Array:
         return x[key.filled(indices)]
     except IndexError:
         raise _complaint(x, key.filled(indices)) from None
+    except ValueError:
+        raise GraphValueError("the step of a slice cannot be 0") from None
 
 
 def _replace(x: Array, part: Array, *indices: Array, key: Key, increase: bool = False) -> Array:
@@ -155,7 +157,7 @@ def index(x: Variable, key: Any) -> Variable:
             return entry
         if isinstance(entry, int | np.integer) and not isinstance(entry, bool):
             return int(entry)
-        indices.append(as_variable(entry))
+        indices.append(as_variable(np.zeros(0, int) if isinstance(entry, list) and not entry else entry))
         if is_float(indices[-1].dtype):
             raise GraphTypeError("an index should be an integer, not a {}", indices[-1].type)
         return HOLE
@@ -173,8 +175,6 @@ def index(x: Variable, key: Any) -> Variable:
     used += sum(mask.ndim - 1 for mask in indices if mask.dtype == "bool")
     if used > x.ndim or entries.count(Ellipsis) > 1:
         raise GraphIndexError("too many indices: {} has {}", x.label(), plural(x.ndim, "dimension"))
-    if any(isinstance(entry, Span) and entry.step == 0 for entry in entries):
-        raise GraphValueError("the step of a slice cannot be 0")
     if Ellipsis in entries:
         at = entries.index(Ellipsis)
         entries[at : at + 1] = [Span()] * (x.ndim - used)
