@@ -39,6 +39,8 @@ def test_an_error_object_passes_through_unchanged(lua):
     [
         ("nn.OneHot(3):forward(z(2))", "nn.OneHot: index out of bound: 0 is not between 1 and 3"),
         ("nn.ClassSimplexCriterion(3):forward(z(3), 4)", "4 is not between 1 and 3"),
+        ("nn.ClassSimplexCriterion(3):forward(z(2, 3), 1)", "the input is 2x3 and the target 1"),
+        ("nn.IndexLinear(2, 2):forward(z(3, 2))", "the input must be a table"),
         ("nn.PartialLinear(2, 3):setPartition(torch.LongTensor{4})", "4 is not between 1 and 3"),
         ("nn.SpatialAutoCropMSECriterion():forward(z(1, 3, 3), z(1, 4, 2))", "1x4x2 cannot be cropped"),
         ("nn.WeightedEuclidean(2, 3):forward(z(3))", "the 2x3 weight needs 2"),

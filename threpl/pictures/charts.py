@@ -144,6 +144,6 @@ def encode(figure: Figure, kind: str, magnification: float = 1) -> bytes:
             for place, chart in enumerate(figure.charts, 1):
                 _draw(sheet.add_subplot(*figure.layout, place, projection="3d" if chart.is_solid else None), chart)
             sheet.savefig(buffer, format=kind, dpi=_DPI * magnification)
-        except (ValueError, ArithmeticError) as error:  # such as a range too wide for a double
+        except (ValueError, IndexError, ArithmeticError) as error:  # such as a range too wide for a double
             raise model.PictureError(f"the plot cannot be drawn: {error}") from None
     return buffer.getvalue()

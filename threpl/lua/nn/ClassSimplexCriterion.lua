@@ -26,18 +26,21 @@ function ClassSimplexCriterion:__init(nClasses)
    self.simplex, self._target = corners(self.nClasses), torch.zeros(self.nClasses)
 end
 
-local function cornersOf(self, target)
+local function cornersOf(self, input, target)
    local classes = type(loss.labels(self, target)) == 'number' and torch.LongTensor {target} or target:long()
-   if classes:dim() ~= 1 then expect.fail(self, 'the target must be a vector, but is %s', expect.shape(target)) end
+   if classes:dim() ~= 1 or classes:size(1) * self.nClasses ~= expect.tensor(self, input):nElement() then
+      expect.fail(self, 'size mismatch: each target needs %d scores, but the input is %s and the target %s',
+         self.nClasses, expect.shape(input), expect.shape(classes))
+   end
    return self._target:index(self.simplex, 1, expect.indices(self, classes, self.nClasses))
 end
 
 function ClassSimplexCriterion:updateOutput(input, target)
-   return parent.updateOutput(self, input, cornersOf(self, target))
+   return parent.updateOutput(self, input, cornersOf(self, input, target))
 end
 
 function ClassSimplexCriterion:updateGradInput(input, target)
-   return parent.updateGradInput(self, input, cornersOf(self, target))
+   return parent.updateGradInput(self, input, cornersOf(self, input, target))
 end
 
 --- A matrix with a row for each sample, and a score for each class.

@@ -44,7 +44,7 @@ end
 
 --- All the keys and all the values of an input, and how many belong to each sample.
 local function joined(self, input)
-   local keys, values, sizes = expect.entry(self, input, 1), expect.entry(self, input, 2), input[3]
+   local keys, values, sizes = expect.list(self, input)[1], expect.entry(self, input, 2), input[3]
    if type(keys) ~= 'table' then
       sizes = torch.isTensor(sizes) and vector(self, sizes, 'sizes'):totable() or {sizes}
       return vector(self, keys, 'keys'), vector(self, values, 'values'), sizes[1] and sizes or {keys:size(1)}

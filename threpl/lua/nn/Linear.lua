@@ -16,7 +16,10 @@ function Linear:__init(inputSize, outputSize, bias)
    self:reset()
 end
 
-Linear.noBias = parameters.removeBias
+--- Removes the bias, and returns the layer.
+function Linear:noBias()
+   return parameters.removeBias(self)
+end
 
 function Linear:reset(stdv)
    return parameters.draw(self, stdv, self.weight:size(2))

@@ -16,26 +16,26 @@ end
 
 local randomise, largestGap = checking.randomise, checking.largestGap
 
---- `varied(input)` views the part of an input that has a gradient.
-function checking.define(tests, varied)
+--- Gives either table its tests. `varied(input)` views the part of an input that has a gradient.
+function checking.define(Jacobian, varied)
    --- Tests the gradient of the input, which is first filled from [low, high).
-   function tests.testJacobian(module, input, low, high, step)
-      local estimate = tests.forward(module, input, randomise(varied(input), low, high), step)
-      return largestGap(estimate, tests.backward(module, input))
+   function Jacobian.testJacobian(module, input, low, high, step)
+      local estimate = Jacobian.forward(module, input, randomise(varied(input), low, high), step)
+      return largestGap(estimate, Jacobian.backward(module, input))
    end
 
    --- Tests the gradient of a parameter, such as `module.weight` with `module.gradWeight`.
-   function tests.testJacobianParameters(module, input, param, gradParam, low, high, step)
+   function Jacobian.testJacobianParameters(module, input, param, gradParam, low, high, step)
       randomise(varied(input), low, high)
-      local exact = tests.backward(module, input, randomise(param, low, high), gradParam)
-      return largestGap(exact, tests.forward(module, input, param, step))
+      local exact = Jacobian.backward(module, input, randomise(param, low, high), gradParam)
+      return largestGap(exact, Jacobian.forward(module, input, param, step))
    end
 
    --- Tests what `accUpdateGradParameters` does to a parameter.
-   function tests.testJacobianUpdateParameters(module, input, param, low, high, step)
+   function Jacobian.testJacobianUpdateParameters(module, input, param, low, high, step)
       randomise(varied(input), low, high)
-      local exact = tests.backwardUpdate(module, input, randomise(param, low, high))
-      return largestGap(exact, tests.forwardUpdate(module, input, param, step))
+      local exact = Jacobian.backwardUpdate(module, input, randomise(param, low, high))
+      return largestGap(exact, Jacobian.forwardUpdate(module, input, param, step))
    end
 end
 
