@@ -93,3 +93,8 @@ def test_refusal(lua, code, words):
     message = lua.error(ZEROS + code)
     assert message.startswith("test:1: ")
     assert words in message
+
+
+def test_a_container_that_holds_itself_is_one_short_error(lua):
+    message = lua.error(ZEROS + "local s = nn.Sequential() s:add(s):forward(z(2))")
+    assert message.endswith("stack overflow") and "\n" not in message

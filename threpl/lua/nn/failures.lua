@@ -29,7 +29,10 @@ end
 --- Raises `problem` again, under a heading such as `In 2 module of nn.Sequential`. The innermost
 --- heading is followed by the layer, and the shapes of the arguments that its method was given.
 function failures.raise(problem, heading, layer, method, ...)
-   if type(problem) ~= 'string' or problem:find('interrupted!$') then error(problem, 0) end
+   -- A container that holds itself would give a stack overflow thousands of headings.
+   if type(problem) ~= 'string' or problem:find('interrupted!$') or problem:find('stack overflow$') then
+      error(problem, 0)
+   end
    local message = withoutOwnLine(problem)
    if not message:find('^In [^\n]*:\n') then
       local prefix = torch.type(layer) .. ': '
