@@ -36,6 +36,42 @@ def shared_memory_path(name: str) -> str:
     return os.path.join(folder, name.lstrip("/"))
 
 
+def descriptor_path(descriptor: int) -> str:
+    """A name by which C's `fopen` reaches an open descriptor."""
+    return f"/dev/fd/{descriptor}"
+
+
+def divert_to_pipe(descriptor: int) -> int | None:
+    """Gives the end that reads, without blocking, whatever is written to the descriptor from now on."""
+    if not hasattr(os, "set_blocking"):  # Windows before Python 3.12
+        return None
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    os.dup2(writer, descriptor)
+    os.close(writer)
+    return reader
+
+
+def cell_shape(descriptor: int) -> float | None:
+    """A character's height over its width, if the terminal says."""
+    try:
+        import fcntl
+        import struct
+        import termios
+
+        rows, columns, width, height = struct.unpack("4H", fcntl.ioctl(descriptor, termios.TIOCGWINSZ, bytes(8)))
+    except (ImportError, OSError):
+        return None
+    return (height / rows) / (width / columns) if rows and columns and width and height else None
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def die_quietly_on_closed_pipe() -> None:
     """Python ignores SIGPIPE, which would leave `threpl big.lua | head` running."""
     with contextlib.suppress(AttributeError):

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from threpl import system
 from threpl.core import threads
 from threpl.core.dtypes import Array
 
@@ -73,7 +74,7 @@ def over_blocks(work: Callable[[slice], T], length: int, weight: int = 1) -> lis
                 except BaseException as error:
                     errors.append(error)
 
-    helpers = min(threads.count(), threads.cores(), len(waiting)) - 1
+    helpers = min(threads.count(), system.cores(), len(waiting)) - 1
     try:
         if helpers > 0:
             _pool(os.getpid()).offer(take_blocks, helpers)

@@ -6,11 +6,7 @@ import functools
 import os
 from types import ModuleType
 
-
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+from threpl import system
 
 
 class _Limit:
@@ -21,7 +17,7 @@ def count() -> int:
     if _Limit.chosen is not None:
         return _Limit.chosen
     requested = os.environ.get("OMP_NUM_THREADS", "")
-    return int(requested) if requested.isdecimal() and int(requested) else cores()
+    return int(requested) if requested.isdecimal() and int(requested) else system.cores()
 
 
 def set_count(threads: int) -> None:
@@ -29,7 +25,7 @@ def set_count(threads: int) -> None:
 
     _Limit.chosen = max(threads, 1)
     # Old scripts ask for their author's core count. More threads than cores only spin.
-    threadpool_limits(min(_Limit.chosen, cores()))
+    threadpool_limits(min(_Limit.chosen, system.cores()))
 
 
 @functools.cache

@@ -11,6 +11,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from threpl import system
+
 _DESCRIPTORS = {"stdout": 1, "stderr": 2}
 _INTERVAL = 0.05  # Jupyter drops the output of a kernel that sends a message for every write
 
@@ -41,12 +43,8 @@ class Streams:
     def start(self) -> None:
         """Takes over this process's descriptors, which `os.execute` hands on."""
         for name, descriptor in _DESCRIPTORS.items():
-            reader, writer = os.pipe()
-            with contextlib.suppress(AttributeError):  # Windows has no such pipes before Python 3.12
-                os.set_blocking(reader, False)
-                os.dup2(writer, descriptor)
+            if (reader := system.divert_to_pipe(descriptor)) is not None:
                 self._pipes[name] = reader
-            os.close(writer)
         threading.Thread(target=self._keep_sending, daemon=True).start()
 
     def _drain(self) -> None:

@@ -1,1 +1,1 @@
-"""Pictures and plots without windows: what is drawn (`model`), when (`gallery`), and where (`screens`)."""
+"""Pictures and plots without windows: what is drawn (`model`), when (`gallery`), and where (`terminal`, `folder`)."""

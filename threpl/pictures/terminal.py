@@ -6,11 +6,11 @@ import base64
 import math
 import os
 import re
-import struct
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from threpl import system
 from threpl.pictures import blocks, charts, rasters, sketches
 from threpl.pictures.folder import Folder
 from threpl.pictures.gallery import Screen, Window
@@ -52,18 +52,6 @@ def method(environment: Mapping[str, str], encoding: str) -> str:
         if program in ("iTerm.app", "WezTerm") or (is_like_iterm2 and not program):  # an editor inherits those two
             return ITERM2
     return TEXT if encoding.lower().replace("-", "") == "utf8" else FILES
-
-
-def _cell_shape(descriptor: int) -> float:
-    """A character's height over its width."""
-    try:
-        import fcntl
-        import termios
-
-        rows, columns, width, height = struct.unpack("4H", fcntl.ioctl(descriptor, termios.TIOCGWINSZ, bytes(8)))
-    except (ImportError, OSError):
-        return 2
-    return (height / rows) / (width / columns) if rows and columns and width and height else 2
 
 
 def _kitty(png: bytes, columns: int, rows: int, number: int) -> str:
@@ -122,7 +110,7 @@ class Terminal(Screen):
 
     def _pixels(self, png: bytes, width: float, height: float, number: int) -> tuple[str, int]:
         rows = height / _CELL_HEIGHT
-        columns_per_row = width / height * _cell_shape(self._descriptor)
+        columns_per_row = width / height * (system.cell_shape(self._descriptor) or _CELL_HEIGHT / _CELL_WIDTH)
         rows = max(int(rows * self._fitted(rows * columns_per_row, rows)), 1)
         columns = min(max(round(rows * columns_per_row), 1), self._size[0])
         return _kitty(png, columns, rows, number) if self._method == KITTY else _iterm2(png, rows), rows

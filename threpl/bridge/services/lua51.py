@@ -8,6 +8,8 @@ import os
 import struct
 from functools import reduce
 
+from threpl import system
+
 _MASK = 2**64 - 1
 # L'Ecuyer's combined Tausworthe generator of period 2^223: word size k, and shifts q and s, of each part.
 _PARTS = ((63, 31, 18), (58, 19, 28), (55, 24, 7), (47, 21, 8))
@@ -45,7 +47,7 @@ class Process:
 
         reader, writer = os.pipe()
         self.descriptors = [reader, writer]
-        self.path = f"/dev/fd/{reader if reads else writer}"
+        self.path = system.descriptor_path(reader if reads else writer)
         self.child = subprocess.Popen(
             command, shell=True, stdin=None if reads else reader, stdout=writer if reads else None
         )

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from threpl import system
 from threpl.bridge import source
 from threpl.bridge.calls import failure
 from threpl.bridge.context import Context
@@ -65,7 +66,7 @@ def is_terminal(descriptor: int) -> bool:
 
 
 def cores() -> int:
-    return threads.cores()
+    return system.cores()
 
 
 def thread_count() -> int:
