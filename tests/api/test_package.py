@@ -44,7 +44,7 @@ def section(title):
     return re.search(rf"^## {title}\n(.*?)(?=^## |\Z)", MANUAL, re.DOTALL | re.MULTILINE)[1]
 
 
-@pytest.mark.parametrize("title", ["Tensors", "NumPy and PyTorch"])
+@pytest.mark.parametrize("title", ["Tensors", "NumPy and PyTorch", "Running Lua: `threpl.Session`"])
 def test_the_manuals_transcripts_are_true(title):
     blocks = re.findall(r"```pycon\n(.*?)```", section(title), re.DOTALL)
     transcripts = "".join(blocks).replace("\n\n", "\n<BLANKLINE>\n")
