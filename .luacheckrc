@@ -2,7 +2,7 @@ std = 'luajit'
 max_comment_line_length = 120
 max_line_length = 130 -- StyLua aims at 120, and can overshoot when it joins lines
 self = false
-ignore = {'212/%.%.%.'} -- `lua/threpl/call.lua` explains the unused varargs
+ignore = {'212/%.%.%.'} -- `lua/runtime/threpl/call.lua` explains the unused varargs
 exclude_files = {'.venv', 'build'}
 
 local TH_GLOBALS = {

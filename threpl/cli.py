@@ -107,7 +107,7 @@ def _start(options: Namespace) -> int:
     session.context.console = console = Console(session, vi, suggest)
     converses = options.interactive or not (options.rest or options.statements)
     if converses or options.debug:
-        session.call("threpl.entry", "keep_stacks")
+        session.call("trepl.entry", "keep_stacks")
     with session.interrupts.ending_process(session.context.finish):
         if converses and os.isatty(0):
             session.allow_interrupts()

@@ -23,7 +23,7 @@ def test_loading_uses_up_the_four_draws_that_it_does_in_torch7(lua):
 
 
 def test_no_two_files_differ_only_in_case():
-    names = [path.name.lower() for path in (ROOT / "threpl/lua/nn").iterdir()]
+    names = [path.name.lower() for path in (ROOT / "threpl/lua/torch7/nn").iterdir()]
     assert len(set(names)) == len(names)
 
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from threpl.bridge.services.pictures import open_gallery
+from threpl.bridge.services.runtime.pictures import open_gallery
 from threpl.pictures import gallery
 
 

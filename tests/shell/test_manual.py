@@ -2,7 +2,7 @@
 
 import pytest
 
-from threpl.bridge.services import manual
+from threpl.bridge.services.torch7 import manual
 
 WRITTEN = """
 function written(...)

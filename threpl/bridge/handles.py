@@ -1,4 +1,4 @@
-"""How Lua's handles refer to tensors and storages. `lua/threpl/handles*.lua` is the other half.
+"""How Lua's handles refer to tensors and storages. `lua/runtime/threpl/handles*.lua` is the other half.
 
 Lua sends a *token* for each handle that it passes, and makes a handle from each *description* that
 it receives. Python keeps a storage alive until Lua releases it.

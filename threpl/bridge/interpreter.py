@@ -9,6 +9,7 @@ import numpy as np
 
 from threpl import __version__, system
 from threpl.bridge import dispatch, quirks, runtime
+from threpl.bridge.bundled import LUA_ROOT, lua_folders
 from threpl.bridge.context import Context
 from threpl.bridge.handles import NumberedHandles, StructHandles
 from threpl.bridge.quirks import Opaque
@@ -16,7 +17,6 @@ from threpl.bridge.shortcuts import native
 from threpl.bridge.values import Values, decode, encode
 
 UNINTERRUPTIBLE = True  # see interrupts.py
-LUA_ROOT = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "lua")
 
 Sink = Callable[[bytes], object]
 
@@ -50,6 +50,7 @@ class Interpreter:
         self.interrupts = self.context.interrupts
         host = {
             b"root": os.fsencode(LUA_ROOT),
+            b"folders": self._lua.table_from({encode(name): os.fsencode(path) for name, path in lua_folders().items()}),
             b"library": os.fsencode(module.__file__ or ""),
             b"version": __version__.encode(),
             b"colour": colour,
@@ -64,8 +65,8 @@ class Interpreter:
             **native.allocator(),
             **quirks.for_lua(module),
         }
-        with open(os.path.join(LUA_ROOT, "threpl", "boot.lua"), "rb") as file:
-            boot = self._lua.compile(file.read(), name=b"=[threpl]/threpl/boot.lua")
+        with open(os.path.join(LUA_ROOT, "boot.lua"), "rb") as file:
+            boot = self._lua.compile(file.read(), name=b"=[threpl]/boot.lua")
         self._enter = boot(self._lua.table_from(host))
         self._disconnect = self.values.helpers[b"disconnect"]
 
@@ -93,14 +94,14 @@ class Interpreter:
         return tuple(results)
 
     def run(self, code: str, name: str = "(command line)") -> None:
-        self.call("threpl.entry", "run_string", code, name)
+        self.call("trepl.entry", "run_string", code, name)
 
     def run_file(self, path: str | None, arguments: Sequence[str] = ()) -> None:
         """Run a script, or standard input for None, with its arguments in `arg` and `...`."""
-        self.call("threpl.entry", "run_file", path, list(arguments))
+        self.call("trepl.entry", "run_file", path, list(arguments))
 
     def require(self, name: str) -> None:
-        self.call("threpl.entry", "require", name)
+        self.call("trepl.entry", "require", name)
 
     def allow_interrupts(self) -> None:
         """From now on, Lua stops with an error on `interrupts.request()`, at a small cost in speed."""
@@ -117,7 +118,7 @@ class Interpreter:
 
     def report_losses(self) -> bool:
         """Says which files could not be written after Lua had let go of them, and gives whether there were any."""
-        return self.call("threpl.entry", "report_losses")[0]
+        return self.call("trepl.entry", "report_losses")[0]
 
     def close(self, is_patient: bool = True) -> bool:
         """Gives whether everything that was written has reached its file."""

@@ -1,4 +1,4 @@
-"""Ctrl-C. `lua/threpl/interrupts.lua` is the other half.
+"""Ctrl-C. `lua/runtime/threpl/interrupts.lua` is the other half.
 
 Python runs signal handlers only between its own instructions, which never come while Lua loops. But
 its C handler also writes to a socket, and a thread that waits there can act at once.

@@ -1,4 +1,4 @@
-"""What lupa does that the bridge must allow for. `lua/threpl/quirks.lua` is the other half.
+"""What lupa does that the bridge must allow for. `lua/runtime/threpl/quirks.lua` is the other half.
 
 Both depend on how lupa handles Lua's stack, which is why `pyproject.toml` bounds its version.
 """

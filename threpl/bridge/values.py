@@ -1,4 +1,4 @@
-"""Values crossing between Lua and Python. `lua/threpl/call.lua` is the other half."""
+"""Values crossing between Lua and Python. `lua/runtime/threpl/call.lua` is the other half."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial

@@ -14,7 +14,7 @@ ANY_SIZE = 2**53
 
 
 class Shortcut(NamedTuple):
-    """`routine` is `module.name` in `lua/threpl/fast/`, and `limit` the most elements that it computes on.
+    """`routine` is `module.name` in `lua/runtime/threpl/fast/`, and `limit` the most elements that it computes on.
 
     The routines of `maps` replay a `kernel`, which takes the call's parameters in order and only calls ufuncs.
     """

@@ -23,14 +23,14 @@ class Gate:
 
     def __init__(self) -> None:
         session = Interpreter()
-        self.link: Link = session.call("threpl.requests", "link")[0].value
+        self.link: Link = session.call("python.requests", "link")[0].value
         self.closed = False
         self._lock = threading.RLock()
         self._depth = 0
         self._reason: BaseException | None = None  # why Lua is being stopped
         session.allow_interrupts()
         session.set_output(self._sink("stdout"), self._sink("stderr"))
-        session.call("threpl.requests", "divertExit", self._exit)
+        session.call("python.requests", "divertExit", self._exit)
         self.link.guard = self._entering
         _GATES.add(self)
 

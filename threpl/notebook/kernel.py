@@ -12,7 +12,7 @@ from ipykernel.kernelbase import Kernel
 
 from threpl import __version__, system
 from threpl.bridge.interpreter import Interpreter, LuaError
-from threpl.bridge.services.pictures import open_gallery
+from threpl.bridge.services.runtime.pictures import open_gallery
 from threpl.notebook.display import Display
 from threpl.notebook.streams import Streams
 from threpl.pictures.model import printable
@@ -70,7 +70,7 @@ class TorchKernel(Kernel):
         self._lua = Interpreter()
         self._lua.allow_interrupts()
         self._exit_status: int | None = None
-        self._lua.call("threpl.requests", "divertExit", self._exit)
+        self._lua.call("python.requests", "divertExit", self._exit)
         self._connect_output()
         self._lua.context.at_exit.append(self._streams.flush)
         open_gallery(self._lua.context, self._display)

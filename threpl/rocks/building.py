@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from threpl.bridge.interpreter import LUA_ROOT
+from threpl.bridge.bundled import lua_folders
 from threpl.rocks import RockError, cmake
 from threpl.rocks.rockspecs import Rockspec, table
 
@@ -14,8 +14,7 @@ _ALSO_SUPPLIED = """lua luajit luaffi cwrap sundown luafilesystem lua-cjson luau
 
 
 def is_supplied(name: str) -> bool:
-    place = os.path.join(LUA_ROOT, name)
-    return name in _ALSO_SUPPLIED.split() or os.path.isfile(f"{place}.lua") or os.path.isfile(f"{place}/init.lua")
+    return name in _ALSO_SUPPLIED.split() or name in lua_folders()
 
 
 def _need_c(what: str) -> RockError:

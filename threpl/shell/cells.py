@@ -7,13 +7,13 @@ from threpl.shell.transcripts import Statement
 
 def prepare(evaluator: Evaluator) -> None:
     """Gives the session what iTorch has at its start."""
-    evaluator.session.call("itorch.notebook", "prepare")
+    evaluator.session.call("trepl.notebook", "prepare")
 
 
 def finish(evaluator: Evaluator) -> None:
     """Follows each cell."""
     evaluator.draw_pictures()
-    evaluator.session.call("itorch.notebook", "endCell")
+    evaluator.session.call("trepl.notebook", "endCell")
 
 
 def statements(evaluator: Evaluator, text: str) -> list[Statement]:

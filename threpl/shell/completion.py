@@ -5,7 +5,8 @@ import os
 import re
 from typing import NamedTuple
 
-from threpl.bridge.interpreter import LUA_ROOT, Interpreter, LuaError
+from threpl.bridge.bundled import lua_folders
+from threpl.bridge.interpreter import Interpreter, LuaError
 from threpl.bridge.tokens import KEYWORDS, Token, code_tokens, scan
 from threpl.bridge.values import decode
 
@@ -78,8 +79,7 @@ class Completion:
         parent = prefix[: prefix.rfind(".") + 1]
         names = set()
         for template in [
-            f"{LUA_ROOT}/?.lua",
-            f"{LUA_ROOT}/?/init.lua",
+            *[folder + ending for folder in set(lua_folders().values()) for ending in ("/?.lua", "/?/init.lua")],
             *self._ask("trepl.lookup", "searchPath").split(";"),
         ]:
             before, has_mark, after = template.partition("?")

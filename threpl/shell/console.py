@@ -46,7 +46,7 @@ class Console(NamedTuple):
         from threpl.shell.evaluator import Leave
 
         session, evaluator = self.session, self.evaluator(is_debugging)
-        session.call("threpl.entry", "keep_stacks")
+        session.call("trepl.entry", "keep_stacks")
         try:
             if not os.isatty(0):
                 return lines.run(evaluator, interactive=False)

@@ -1,4 +1,4 @@
-"""The evaluator at the `debug>` prompt. `lua/trepl/debugger.lua` is the other half."""
+"""The evaluator at the `debug>` prompt. `lua/torch7/trepl/debugger.lua` is the other half."""
 
 import re
 

@@ -152,10 +152,10 @@ class Side:
         return self._unpack(self.link.fetch())
 
     def request(self, name: str, *arguments: object, copies: bool = False) -> list[Any]:
-        """Run a handler of `lua/threpl/requests.lua`."""
+        """Run a handler of `lua/runtime/python/requests.lua`."""
         with self.link.guard():
             packed = self.pack((name, *arguments))
-            return self._unpack(*self.link.session.call("threpl.requests", "answer", copies, *packed))
+            return self._unpack(*self.link.session.call("python.requests", "answer", copies, *packed))
 
     def call(self, name: str, arguments: Sequence[object], keywords: Mapping[str, object]) -> Any:
         """Keywords become a last argument, a table. Several results make a tuple."""

@@ -1,4 +1,4 @@
-"""What Lua can do to Python's objects. `lua/python/` asks for these by name.
+"""What Lua can do to Python's objects. `lua/runtime/python/` asks for these by name.
 
 Each takes the `Guest` and Lua's arguments, and gives the sequence of values that Lua receives.
 """

@@ -1,4 +1,4 @@
-"""The flat lists in which values cross. `lua/threpl/crossing.lua` describes them, and is the other half.
+"""The flat lists in which values cross. `lua/runtime/python/crossing.lua` describes them, and is the other half.
 
 Neither direction recurses, so tables may contain themselves, and nest to any depth.
 """

@@ -1,6 +1,7 @@
 """Translating Torch's Lua, which is LuaJIT with its Lua 5.2 extensions, into the Lua that lupa has.
 
-`lua/threpl/loader.lua` calls these. No line moves, and the result still runs in Torch7, since a saved function may.
+`lua/runtime/threpl/loader.lua` calls these. No line moves, and the result still runs in Torch7, since a saved
+function may.
 """
 
 from threpl.bridge.dialect import length, lua51, statements

@@ -1,7 +1,7 @@
 """Services: plain Python functions that the bundled Lua packages call.
 
-`call.service('paths').mkdir(name)` in Lua runs `mkdir` of `services/paths.py`, which is imported on
-first use. A name with a dot, such as `kernels.pooling`, is a module of threpl instead.
+`call.service('paths').mkdir(name)` in Lua runs `mkdir` of `paths.py`, in whichever folder here it lies, which is
+imported on first use. A name with a dot, such as `kernels.pooling`, is a module of threpl instead.
 
 Annotations say how each argument is checked and converted:
 
@@ -21,7 +21,7 @@ from collections.abc import Callable, Sequence
 from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
-from threpl.bridge import shortcuts
+from threpl.bridge import bundled, shortcuts
 from threpl.bridge.calls import Plan, Refusal, failure, replying
 from threpl.bridge.context import Context
 from threpl.bridge.interrupts import abandonable
@@ -110,8 +110,7 @@ def _shortcut(function: Any, kinds: Sequence[str]) -> dict[str, object] | None:
 
 def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) -> tuple[Plan, object]:
     try:
-        path = f"threpl.{module}" if "." in module else f"{__name__}.{module}"
-        function: Callable[..., Any] = getattr(importlib.import_module(path), name)
+        function: Callable[..., Any] = getattr(importlib.import_module(bundled.service_module(module)), name)
         signature = inspect.signature(function, eval_str=True)
         converters = _converters(name, signature, kinds, context)
     except BaseException as error:

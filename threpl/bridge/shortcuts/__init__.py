@@ -1,4 +1,4 @@
-"""What `lua/threpl/fast/` needs in order to attach a shortcut to one overload and type.
+"""What `lua/runtime/threpl/fast/` needs in order to attach a shortcut to one overload and type.
 
 A shortcut is declared on a form of the operation table, or beside a kernel (`core/shortcuts.py`). Either way it travels
 to Lua with the plan, as a request. THREPL_SHORTCUTS=0 turns them all off.

@@ -1,7 +1,7 @@
 """Turning a kernel into Lua that calls the same loops of NumPy in the same order, and so gives the same bits.
 
 The kernel runs on stand-ins, which note each ufunc. Where it branches on a number, it runs again for the other branch.
-A branch that does anything else is left to Python. `lua/threpl/fast/maps.lua` wraps the result.
+A branch that does anything else is left to Python. `lua/runtime/threpl/fast/maps.lua` wraps the result.
 """
 
 from __future__ import annotations

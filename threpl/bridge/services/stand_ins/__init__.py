@@ -1,0 +1,1 @@
+"""The services of `lua/stand_ins/`."""

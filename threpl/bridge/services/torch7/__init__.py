@@ -1,0 +1,1 @@
+"""The services of `lua/torch7/`."""

@@ -1,0 +1,201 @@
+"""Workers: a session on each thread, and the queues between them. lupa lets go of the GIL while Lua runs."""
+
+import gc
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from threpl.bridge.context import Context
+from threpl.bridge.interpreter import Interpreter, LuaError
+from threpl.bridge.services import Refusal
+from threpl.bridge.services.torch7.locks import wait_for
+from threpl.bridge.values import encode
+
+_GRACE = 2.0  # seconds that the end of a script waits for a job to finish
+
+
+class Message:
+    """Bytes in the format of `torch.save`, and the objects that they refer to by number."""
+
+    def __init__(self, data: bytes, shared: list[Any]) -> None:
+        self.data, self.shared = data, shared
+
+
+def message(context: Context, data: bytes) -> Message:
+    context.values.handles.claim()
+    return Message(data, [])
+
+
+def enclose(letter: Message, value: Any) -> None:
+    letter.shared.append(value)
+
+
+def contents(context: Context, letter: Message) -> tuple[bytes, list[Any]]:
+    context.values.handles.claim()
+    return letter.data, letter.shared
+
+
+class Thread:
+    def __init__(self, parent: Context, work: Callable[[Interpreter], object]) -> None:
+        self._parent, self._work = parent, work
+        self.context: Context | None = None
+        self.problem = ""
+        self.ended, self.is_over = threading.Condition(), False
+        parent.values.handles.claim()
+        parent.threads[self] = None
+        if parent.stop_threads is None:
+            parent.stop_threads = _stop_all
+        try:
+            threading.Thread(target=self._run, daemon=True).start()
+        except RuntimeError as error:
+            del parent.threads[self]
+            raise Refusal(f"cannot start a worker: {error}") from None
+
+    def _serve(self) -> None:
+        session = Interpreter()
+        self.context, session.context.parent = session.context, self._parent
+        try:
+            session.values.handles.claim()
+            session.set_output(*self._parent.sinks)
+            self._work(session)
+        finally:
+            if not session.close():
+                self._parent.losses.append("a worker could not write all of its files")
+            session.disconnect()
+
+    def _run(self) -> None:
+        try:
+            self._serve()
+        except LuaError as error:
+            self.problem = str(error)
+        finally:
+            self.context = None
+            gc.collect()  # a session and its Lua refer to each other
+            with self.ended:
+                self.is_over = True
+                del self._parent.threads[self]
+                self.ended.notify_all()
+
+
+class Jobs:
+    """What a pool and its workers share. Queue 0 is everyone's. Each queue, and the results, hold `size` at most."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.changed = threading.Condition()
+        self.queues: list[deque[tuple[int, Message]]] = [deque() for _ in range(size + 1)]
+        self.results: deque[tuple[int, int, bool, Message | bytes]] = deque()
+        self.is_closed = False  # then workers end once their queues are empty, and results are dropped
+
+    def close(self) -> None:
+        with self.changed:
+            self.is_closed = True
+            self.changed.notify_all()
+
+
+class Pool:
+    def __init__(self, context: Context, size: int, serialization: str) -> None:
+        jobs = self.jobs = Jobs(size)
+        context.pools.add(jobs)
+        self.threads = [
+            Thread(context, lambda session, n=n: session.call("threads.worker", "serve", jobs, n, serialization))  # type: ignore[misc]
+            for n in range(1, size + 1)
+        ]
+
+    def __del__(self) -> None:
+        self.jobs.close()
+
+
+def _stop_all(context: Context, is_patient: bool) -> None:
+    """Lets the jobs that were handed out finish, for as long as they keep doing so."""
+    pools: list[Jobs] = list(context.pools)
+    for jobs in pools:
+        jobs.close()
+    deadline, left = 0.0, None
+    while context.threads:
+        if left != (now_left := len(context.threads) + sum(len(queue) for jobs in pools for queue in jobs.queues)):
+            left, deadline = now_left, time.monotonic() + (_GRACE if is_patient else 0.05)
+        if time.monotonic() > deadline:
+            break
+        time.sleep(0.002)
+    for thread in list(context.threads):
+        if own := thread.context:
+            own.interrupts.request()
+            own.finish(is_patient=False)
+    if context.threads and is_patient:
+        say = context.sinks[1] or partial(os.write, 2)
+        say(b"threpl: a worker was still busy at the end, and was stopped: call synchronize() to wait for it\n")
+
+
+def start(context: Context, code: bytes) -> Thread:
+    return Thread(context, lambda session: session.call("threads.worker", "run", code))
+
+
+def join(context: Context, thread: Thread) -> bytes | None:
+    with thread.ended:
+        wait_for(context, thread.ended, lambda: thread.is_over)
+    return encode(thread.problem) or None
+
+
+def pool(context: Context, size: int, serialization: str) -> Pool:
+    return Pool(context, size, serialization)
+
+
+def has_room(owner: Pool, worker: int) -> bool:
+    return len(owner.jobs.queues[worker]) < owner.jobs.size
+
+
+def add_job(owner: Pool, worker: int, number: int, job: Message) -> None:
+    with owner.jobs.changed:
+        owner.jobs.queues[worker].append((number, job))
+        owner.jobs.changed.notify_all()
+
+
+def next_result(context: Context, owner: Pool) -> tuple[int, int, bool, Message | bytes]:
+    """The job's number, its worker, whether it succeeded, and what it gave or else its error."""
+    jobs = owner.jobs
+    with jobs.changed:
+        wait_for(context, jobs.changed, lambda: jobs.results or any(thread.is_over for thread in owner.threads))
+        if not jobs.results:
+            raise Refusal("a worker has ended: " + "".join(thread.problem for thread in owner.threads))
+        jobs.changed.notify_all()
+        return jobs.results.popleft()
+
+
+def close(context: Context, owner: Pool, waits: bool) -> None:
+    owner.jobs.close()
+    for thread in owner.threads if waits else ():
+        join(context, thread)
+
+
+def next_job(context: Context, jobs: Jobs, worker: int) -> tuple[int, Message] | None:
+    own, common = jobs.queues[worker], jobs.queues[0]
+    with jobs.changed:
+        jobs.changed.wait_for(lambda: own or common or jobs.is_closed)
+        return (own or common).popleft() if own or common else None
+
+
+def parents_sinks(context: Context) -> tuple[Any, ...]:
+    """True and the new sinks, if the output has been diverted since the last job."""
+    assert context.parent
+    if context.sinks == context.parent.sinks:
+        return (False,)
+    context.sinks = context.parent.sinks
+    return True, *context.sinks
+
+
+def finish_job(jobs: Jobs, worker: int, number: int, succeeded: bool, outcome: Message | bytes) -> None:
+    with jobs.changed:
+        jobs.changed.wait_for(lambda: len(jobs.results) < jobs.size or jobs.is_closed)
+        if not jobs.is_closed:
+            jobs.results.append((number, worker, succeeded, outcome))
+            jobs.changed.notify_all()
+
+
+def owns_process(context: Context) -> bool:
+    """Whether the outermost session is the command's own, and not one that a program embeds."""
+    return owns_process(context.parent) if context.parent else context.console is not None

@@ -1,0 +1,55 @@
+-- What a worker's session runs.
+
+local errors = require 'threpl.errors'
+local messages = require 'threads.messages'
+local output = require 'threpl.output'
+local service = require('threpl.call').service('threads')
+
+local worker = {}
+
+local function prepare()
+   _G.print = output.print -- as in Torch7, where a worker has no trepl
+   if not service.owns_process() then
+      function _G.os.exit() error('a worker cannot end the program that embeds threpl') end -- luacheck: ignore 122
+   end
+end
+
+function worker.run(code)
+   prepare()
+   require('trepl.entry').run_string(code, 'thread')
+end
+
+local function packed(...) return { n = select('#', ...), ... } end
+
+local function perform(kind, message)
+   local job, enclosed = messages.unpack(kind, message)
+   local before = {}
+   for i, x in ipairs(enclosed) do
+      before[i] = torch.isTensor(x) and x.new(x)
+   end
+   local results = packed(job[1](unpack(job, 2, job.n)))
+   -- Torch7 shares a tensor's geometry too. Here a change of it goes back with the results.
+   for i, x in ipairs(enclosed) do
+      if before[i] and x:dim() + before[i]:dim() > 0 and not x:isSetTo(before[i]) then
+         results.changed = results.changed or {}
+         results.changed[i] = x
+      end
+   end
+   return (messages.pack(kind, results))
+end
+
+function worker.serve(jobs, id, kind)
+   prepare()
+   rawset(_G, '__threadid', id)
+   while true do
+      local number, message = service.next_job(jobs, id)
+      if not number then return end
+      local hasChanged, out, err = service.parents_sinks()
+      if hasChanged then output.redirect(out, err) end
+      local ok, outcome = xpcall(function() return perform(kind, message) end, errors.capture)
+      if not ok then outcome = table.concat({ errors.describe(outcome) }, '\n'):gsub('\n$', '') end
+      service.finish_job(jobs, id, number, ok, outcome)
+   end
+end
+
+return worker

@@ -1,0 +1,19 @@
+-- The `torch` package.
+
+local torch = {}
+rawset(_G, 'torch', torch)
+package.loaded.torch, require('threpl.host').private.torch = torch, torch
+
+local classes = require 'torch.classes'
+require 'torch.reflection'
+require 'torch.operations'
+require 'torch.Storage'
+require 'torch.Tensor'
+require 'torch.Generator'
+require 'torch.utilities'
+require 'torch.File'
+require 'torch.serialization'
+if jit then require 'torch.pointers' end
+classes.defer(torch, 'torch', { 'CmdLine', 'Tester', 'TestSuite', 'Timer' })
+
+return torch

@@ -1,0 +1,164 @@
+-- The functions through which Python's `.t7` reader builds Lua values, and its writer takes them apart.
+
+local call = require 'threpl.call'
+local classes = require 'torch.classes'
+local closures = require 'torch.closures'
+local quirks = require 'threpl.quirks'
+local references = require 'torch.references'
+local types = require 'threpl.types'
+
+local marshalling = {}
+
+local TAGS = { ['nil'] = 0, number = 1, string = 2, table = 3, boolean = 5 }
+local INSTANCE, FUNCTION = 4, 8
+local ENCLOSED = 'threpl.Enclosed' -- the class of a stand-in between threads, whose version is its number
+
+--- A class's own `read` or `write` method, if it has one.
+function marshalling.method(class, name)
+   local method = class['__' .. name] or class[name]
+   return type(method) == 'function' and method or nil
+end
+
+--- The tag that a value is written under, or nil if it cannot be.
+function marshalling.tag(value)
+   local name = classes.nameOf(value)
+   if name and rawget(classes.classOf(value), '__factory') then return INSTANCE end
+   if type(value) == 'function' then return closures.isWritable(value) and FUNCTION or nil end
+   if rawequal(value, torch) then return nil end -- a closure over `local torch = require 'torch'`
+   return TAGS[type(value)]
+end
+
+local function fill(target, ...)
+   local items = { ... }
+   for i = 1, select('#', ...), 2 do
+      target[items[i]] = items[i + 1]
+   end
+end
+
+--- Brings an instance that was read up to date, and may give a function to call at the end. nn replaces it.
+function marshalling.upgrade() end
+
+--- `name` is the file's, for messages.
+function marshalling.builder(name)
+   local builder = { table = function() return {} end, fill = fill }
+   local gpuNames, restorers, hasNoted = {}, {}, false
+
+   builder.compile, builder.setUpvalues = closures.reader(name)
+
+   function builder.instance(className, version)
+      if className == ENCLOSED and builder.enclosed then return builder.enclosed[version], false end
+      local class, isSubstitute = references.class(className)
+      local factory = torch.factory(className) -- which a library may have replaced, to define classes on demand
+      isSubstitute = isSubstitute and not factory
+      factory = factory or class and rawget(class, '__factory')
+      if not factory then return nil, false end
+      local object = factory()
+      if isSubstitute then
+         if not hasNoted then
+            io.stderr:write('Note: ', name, ' holds GPU layers, which were replaced by their CPU equivalents.\n')
+         end
+         gpuNames[object], hasNoted = className, true
+      end
+      return object, marshalling.method(classes.classOf(object) or {}, 'read') ~= nil
+   end
+
+   --- To be called once an instance has been read.
+   function builder.finish(object)
+      if type(object) == 'table' then
+         restorers[#restorers + 1] = marshalling.upgrade(object, gpuNames[object]) or nil
+      end
+   end
+
+   --- To be called once an outermost object has been read.
+   function builder.finishAll(file)
+      for _ = 1, #restorers do
+         table.remove(restorers)(file)
+      end
+   end
+
+   function builder.setFields(object, fields)
+      if builder.enclosed and type(fields) == 'table' and fields[ENCLOSED] then return true end
+      if type(fields) ~= 'table' or type(object) ~= 'table' then return false end
+      for key, value in pairs(fields) do
+         object[key] = value
+      end
+      builder.finish(object)
+      return true
+   end
+
+   return builder
+end
+
+local function isPrimitive(value) return TAGS[type(value)] and type(value) ~= 'table' end
+
+--- `seen` lasts as long as the file. `hook(value)` may replace each value just before it is written.
+function marshalling.source(seen, hook)
+   local source, skipped = {}, nil
+   local originals = hook and {}
+
+   function source.describe(value)
+      if rawequal(value, quirks.THREAD) then return nil, 0, false, 'thread', 0 end
+      local original = originals and originals[value] or value
+      if not seen.ids[original] then
+         seen.count = seen.count + 1
+         seen.ids[original] = seen.count
+         if seen.enclosed and seen.isEnclosed(value) then seen.enclosed[#seen.enclosed + 1] = value end
+      end
+      if seen.enclosed and seen.isEnclosed(value) then
+         return INSTANCE, seen.ids[original], { [ENCLOSED] = true }, ENCLOSED, #seen.enclosed
+      end
+      local tag, class = marshalling.tag(value), classes.classOf(value)
+      if tag ~= INSTANCE then return tag, seen.ids[original], value, torch.type(value), 0 end
+      if type(value) == 'userdata' and types.families[class] then
+         local kind, token = call.classify(value)
+         return tag, seen.ids[original], token, kind, nil
+      end
+      if type(value) ~= 'table' and not marshalling.method(class, 'write') then tag = nil end
+      return tag, seen.ids[original], value, classes.nameOf(value), tonumber(rawget(class, '__version')) or 1
+   end
+
+   local function hooked(original)
+      local value = hook(original)
+      if value == nil then error('the hook of writeObject returned nil') end
+      if not isPrimitive(value) and not isPrimitive(original) then originals[value] = original end
+      return value
+   end
+
+   function source.items(object)
+      local items, count = {}, 0
+      for key, value in next, object do
+         if hook then
+            key, value = hooked(key), hooked(value)
+         end
+         items[count + 1], items[count + 2], count = key, value, count + 2
+      end
+      return quirks.slice(items, 1)
+   end
+
+   function source.fields(object)
+      if marshalling.method(classes.classOf(object) or {}, 'write') then return nil, false end
+      local fields = {}
+      skipped = {}
+      for key, value in next, object do
+         local isWritable = marshalling.tag(value) or seen.enclosed and seen.isEnclosed(value)
+         if isWritable then
+            fields[key] = value
+         else
+            skipped[#skipped + 1] = key
+         end
+      end
+      return fields, skipped[1] ~= nil
+   end
+
+   function source.warn(object, path)
+      for _, key in ipairs(skipped) do
+         print(string.format('$ Warning: cannot write object field <%s> of <%s> %s', key, torch.type(object), path))
+      end
+   end
+
+   function source.code(f) return closures.dump(f, seen.upvalues) end
+
+   return source
+end
+
+return marshalling

@@ -1,0 +1,3 @@
+-- `require 'trepl.colorize'` gives a function for each colour.
+
+return require 'threpl.colorize'

@@ -1,0 +1,3 @@
+-- `require 'trepl.colors'` gives the terminal's colour codes.
+
+return require 'threpl.colors'

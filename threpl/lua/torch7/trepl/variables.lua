@@ -1,0 +1,108 @@
+-- The user's variables: `who()` lists them, and `layout(x)` finds those that share x's storage.
+
+local descriptions = require('threpl.call').service('descriptions')
+local globals = require 'threpl.globals'
+local locals = require 'trepl.locals'
+local printer = require 'torch.printer'
+
+local variables = {}
+
+local SEARCH_DEPTH, SEARCH_LIMIT = 6, 100000
+
+--- The globals, and the locals of the prompt, by name: either the user's or those that th provides.
+local function collect(provided)
+   local found = {}
+   for name, value in next, _G do
+      if type(name) == 'string' and (globals.isBuiltIn(name) or false) == provided then found[name] = value end
+   end
+   for name in pairs(provided and {} or locals.all()) do
+      found[name] = locals.cell(name).get()
+   end
+   return found
+end
+
+local function brief(value)
+   if type(value) == 'string' then
+      local text = value:sub(1, 41):gsub('\n', '\\n')
+      return 'string : "' .. (#text > 40 and text:sub(1, 40) .. '...' or text) .. '"'
+   end
+   if type(value) == 'table' then return torch.typename(value) or 'table - size: ' .. #value end
+   return printer.shape(value) or tostring(value)
+end
+
+local function list(names, values)
+   local width = 0
+   for _, name in ipairs(names) do
+      width = math.max(width, #name)
+   end
+   for _, name in ipairs(names) do
+      print('[' .. name .. ']' .. string.rep(' ', width - #name) .. ' = ' .. brief(values[name]))
+   end
+end
+
+--- Lists some locals.
+function variables.list(names) list(names, collect(false)) end
+
+local function section(heading, found)
+   print('== ' .. heading .. ' Variables ==')
+   list(printer.sortedKeys(found), found)
+end
+
+function variables.who(system)
+   if system then section('System', collect(true)) end
+   section('User', collect(false))
+   print('==')
+end
+
+local function withCallersLocals(found)
+   for level = 2, 30 do
+      local frame = debug.getinfo(level, 'S')
+      if not frame then break end
+      for i = 1, frame.source:sub(1, 9) == '=[threpl]' and 0 or 250 do
+         local name, value = debug.getlocal(level, i)
+         if not name then break end
+         if name:find('^%a') then found[name] = value end
+      end
+   end
+   return found
+end
+
+local function pathTo(path, key)
+   if type(key) == 'string' and key:find('^[%a_][%w_]*$') then return path and path .. '.' .. key or key end
+   if not path then return nil end
+   if type(key) == 'number' then return path .. '[' .. key .. ']' end
+   return type(key) == 'string' and string.format('%s[%q]', path, key)
+end
+
+--- Breadth first, so that each value is known by its shortest name.
+local function sharing(x, roots)
+   local names, others, storage = {}, {}, x:storage()
+   local queue, seen, examined = { { value = roots, depth = 0 } }, { [_G] = true, [torch] = true }, 0
+   local metItself = false -- x's first name is no news
+   for _, entry in ipairs(storage and queue or {}) do
+      for _, key in ipairs(printer.sortedKeys(entry.value)) do
+         local value = rawget(entry.value, key)
+         local path = (type(value) == 'table' or type(value) == 'userdata') and pathTo(entry.path, key)
+         examined = examined + 1
+         if examined > SEARCH_LIMIT then return names, others end
+         if path and type(value) == 'table' then
+            if not seen[value] and entry.depth < SEARCH_DEPTH then
+               seen[value], queue[#queue + 1] = true, { value = value, path = path, depth = entry.depth + 1 }
+            end
+         elseif path and rawequal(value, x) and not metItself then
+            metItself = true
+         elseif path and torch.isequal(torch.isTensor(value) and value:storage() or value, storage) then
+            names[#names + 1], others[#others + 1] = path, value
+         end
+      end
+   end
+   return names, others
+end
+
+function variables.layout(x)
+   if not torch.isTensor(x) then error('layout: expected a tensor, got ' .. torch.type(x)) end
+   io.write(descriptions.layout(x, sharing(x, withCallersLocals(collect(false)))))
+   io.flush()
+end
+
+return variables
