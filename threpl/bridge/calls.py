@@ -1,59 +1,18 @@
-"""Turning an operation, and the kinds of one call's arguments, into a function that Lua can call.
-
-Lua keeps each such *plan*, so overloads are resolved once for each list of kinds.
-"""
+"""Choosing an operation's form by the kinds of one call's arguments, and the recipe for its plan."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from threpl.bridge import shortcuts, usage
+from threpl.bridge import plans, shortcuts, usage
 from threpl.bridge.context import Context
-from threpl.bridge.interrupts import abandonable
-from threpl.bridge.parameters import KINDS, NUMBERS, Converter
+from threpl.bridge.parameters import KINDS, NUMBERS
+from threpl.bridge.plans import Passed, Plan, Recipe
 from threpl.bridge.signatures import FUNCTION, Match, Operation, Parameter, match
 from threpl.bridge.values import FAILED, NOTHING, Values, encode
 from threpl.core.dtypes import DType
-from threpl.core.errors import TensorError
 from threpl.core.tensor import Tensor
-from threpl.core.torch7 import shapes, views
-from threpl.extras import MissingExtra
-
-Plan = Callable[..., Any]
-
-_TOO_BIG = ("array is too big", "Maximum allowed", "iterator is too large")  # as NumPy puts it
-
-
-class Refusal(Exception):
-    """An error for Lua code, in words that need no prefix."""
-
-
-def failure(name: str, error: BaseException) -> tuple[int, bytes]:
-    """The reply that makes Lua raise a string. No Python exception may reach Lua as an object."""
-    if isinstance(error, Refusal | MissingExtra):
-        return FAILED, encode(str(error))
-    if isinstance(error, TensorError):
-        message = error.render(1)
-    elif isinstance(error, MemoryError) or (isinstance(error, ValueError) and str(error).startswith(_TOO_BIG)):
-        message = "not enough memory"
-    elif isinstance(error, OSError):
-        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-    elif isinstance(error, ValueError) and "embedded null" in str(error):
-        message = "a file name or a command cannot hold a zero byte"
-    elif isinstance(error, OverflowError):
-        message = "size overflows: a number is too large"
-    elif isinstance(error, RecursionError):
-        message = "stack overflow"
-    elif isinstance(error, KeyboardInterrupt):
-        return FAILED, b"interrupted!"
-    elif type(error).__name__ in ("LuaError", "LuaMemoryError"):
-        return FAILED, encode(str(error).partition("\nstack traceback:")[0])
-    else:
-        message = f"internal error ({type(error).__name__}: {error})"
-    return FAILED, encode(f"{name}: {message}" if name else message)
-
-
-def replying(reply: tuple[int, bytes]) -> Plan:
-    return lambda *_tokens: reply
+from threpl.core.torch7 import shapes
 
 
 def _default(parameter: Parameter, dtype: DType, context: Context) -> Any:
@@ -101,7 +60,7 @@ def _replier(found: Match, values: Values) -> Callable[[Any, list[Any]], Any]:
 
 
 def _shortcut(found: Match, dtype: DType, kinds: Sequence[str]) -> dict[str, object] | None:
-    if not found.form.shortcut or "numeral" in kinds:
+    if not found.form.shortcut:
         return None
     parameters = []
     for p, place in zip(found.parameters, found.places):
@@ -122,65 +81,47 @@ def _has_result(found: Match) -> bool:
     return any(parameter.kind.role == "result" for parameter in found.parameters)
 
 
+def _passed(parameter: Parameter, place: range, dtype: DType, kinds: Sequence[str], values: Values) -> Passed:
+    kind = parameter.kind
+    if not kind.takes_rest or kinds[place.start : place.stop] == ["LongStorage"]:
+        return Passed(kind.converter(kinds[place.start], dtype, values), place.start)
+    converters = [kind.converter(kinds[i], dtype, values) for i in place]
+    run = slice(place.start, place.stop)
+    return Passed(lambda tokens: tuple([convert(token) for convert, token in zip(converters, tokens)]), run)
+
+
+def _dims(parameters: Sequence[Parameter]) -> list[tuple[int, int]]:
+    """A dimension belongs to the first operand before it, or else to the result."""
+    operands = [slot for slot, p in enumerate(parameters) if p.kind.role != "result" and p.kind.label == "{}Tensor"]
+    dims = [slot for slot, p in enumerate(parameters) if p.kind.role == "dim"]
+    return [(slot, operands[0] if operands and operands[0] < slot else 0) for slot in dims]
+
+
+def _recipe(op: Operation, found: Match, dtype: DType, kinds: Sequence[str], context: Context) -> Recipe:
+    parameters: list[Any] = []
+    for parameter, place in zip(found.parameters, found.places):
+        if place is not None:
+            parameters.append(_passed(parameter, place, dtype, kinds, context.values))
+        else:
+            parameters.append(parameters[0] if parameter.kind.role == "self" else _default(parameter, dtype, context))
+    reply, shortcut = _replier(found, context.values), partial(_shortcut, found, dtype, kinds)
+    dims = _dims(found.parameters)
+    return Recipe(op.label, found.form.run, parameters, reply, shortcut, dims, stops_for_interrupt=True)
+
+
 def make_plan(
     op: Operation, style: str, candidates: Sequence[DType], kinds: Sequence[str], context: Context
-) -> tuple[Plan, Any]:
+) -> tuple[Plan, object]:
     """The plan for the first of the candidate element types that has a form to fit, and its shortcut."""
-    name, values = usage.display_name(op), context.values
     for dtype in candidates:
-        found = match(op, style, dtype, kinds) if dtype in op.types else None
-        if found:
-            break
-    else:
-        if kinds[-1:] == ["nil"] and op.name.startswith(("view", "expand")):  # Torch7 has these in Lua
-            return make_plan(op, style, candidates, kinds[:-1], context)
-        # A method also takes numbers alone, as in `x.abs(-2)`.
-        is_arithmetic = style != FUNCTION and FUNCTION in op.styles and all(kind in NUMBERS for kind in kinds)
-        if is_arithmetic and kinds and (plain := match(op, FUNCTION, candidates[0], kinds)) and not _has_result(plain):
-            return make_plan(op, FUNCTION, candidates, kinds, context)
-        dtype = next((dtype for dtype in candidates if dtype in op.types), candidates[0])
-        message = usage.mismatch(op, style, dtype, kinds)
-        refusal = FAILED, encode(f"{name}: {message}" if name and dtype in op.types else message)
-        return replying(refusal), None
-
-    defaults: list[Any] = []
-    single: list[tuple[int, Converter, int]] = []  # slot, converter, argument
-    rest: list[tuple[Converter, int]] = []
-    rest_slot = self_slot = operand_slot = -1
-    dim_slots = []
-    for slot, (parameter, place) in enumerate(zip(found.parameters, found.places)):
-        kind = parameter.kind
-        defaults.append(_default(parameter, dtype, context) if place is None else None)
-        if place is None:
-            self_slot = slot if kind.role == "self" else self_slot
-        elif kind.takes_rest and kinds[place.start : place.stop] != ["LongStorage"]:
-            rest_slot, rest = slot, [(kind.converter(kinds[i], dtype, values), i) for i in place]
-        else:
-            single.append((slot, kind.converter(kinds[place.start], dtype, values), place.start))
-        if kind.role == "dim":
-            dim_slots.append((slot, max(operand_slot, 0)))
-        elif operand_slot < 0 and kind.role != "result" and kind.label == "{}Tensor":
-            operand_slot = slot
-    run, make_reply, checked_dim = found.form.run, _replier(found, values), views.checked_dim
-
-    interrupts = context.interrupts
-
-    @abandonable
-    def plan(*tokens: Any) -> Any:
-        try:
-            if interrupts.raised and interrupts.take():
-                raise KeyboardInterrupt
-            arguments = defaults.copy()
-            for slot, convert, i in single:
-                arguments[slot] = convert(tokens[i])
-            if self_slot >= 0:
-                arguments[self_slot] = arguments[0]
-            if rest_slot >= 0:
-                arguments[rest_slot] = tuple([convert(tokens[i]) for convert, i in rest])
-            for slot, operand in dim_slots:
-                arguments[slot] = checked_dim(arguments[operand], arguments[slot])
-            return make_reply(run(*arguments), arguments)
-        except BaseException as error:
-            return failure(name, error)
-
-    return plan, values.to_lua(_shortcut(found, dtype, kinds) if context.uses_shortcuts else None)
+        if dtype in op.types and (found := match(op, style, dtype, kinds)):
+            return plans.build(_recipe(op, found, dtype, kinds, context), kinds, context)
+    if kinds[-1:] == ["nil"] and op.ignores_last_nils:
+        return make_plan(op, style, candidates, kinds[:-1], context)
+    # A method also takes numbers alone, as in `x.abs(-2)`.
+    is_arithmetic = style != FUNCTION and FUNCTION in op.styles and all(kind in NUMBERS for kind in kinds)
+    if is_arithmetic and kinds and (plain := match(op, FUNCTION, candidates[0], kinds)) and not _has_result(plain):
+        return make_plan(op, FUNCTION, candidates, kinds, context)
+    dtype = next((dtype for dtype in candidates if dtype in op.types), candidates[0])
+    message = usage.mismatch(op, style, dtype, kinds)
+    return plans.refusing((FAILED, encode(f"{op.label}: {message}" if op.label and dtype in op.types else message)))

@@ -92,7 +92,7 @@ class NumberedHandles(Handles):
         if self._watcher not in storage.watchers:
             self._watch(storage)
             self._charge(storage)
-        self._last += 16
+        self._last += len(CODES) + 1  # what is left over is the code
         return self._last + CODES[storage.dtype]
 
     def describe_tensor(self, x: Tensor) -> int:

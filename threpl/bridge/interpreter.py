@@ -55,6 +55,7 @@ class Interpreter:
             b"version": __version__.encode(),
             b"colour": colour,
             b"rocks": os.fsencode(system.rocks_folder()),
+            b"types": self.values.to_lua(dispatch.element_types()),
             b"manifest": dispatch.manifest(),
             b"plan_operation": partial(dispatch.plan_operation, self.context),
             b"plan_service": partial(dispatch.plan_service, self.context),

@@ -11,15 +11,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from threpl.bridge.parameters import KINDS, Kind, option_kind
-from threpl.core.dtypes import DOUBLE, FLOAT, HALF, TORCH7_TYPES, DType
+from threpl.core.dtypes import TORCH7_TYPES, DType
 from threpl.core.shortcuts import Shortcut
 
 FUNCTION, METHOD = "function", "method"
 BOTH = (FUNCTION, METHOD)
 
+NAME, CONSTRUCTOR, SUBSCRIPT, METAMETHOD = "name", "constructor", "subscript", "metamethod"
+
 EVERY_TYPE = TORCH7_TYPES
-NUMERIC = tuple(dtype for dtype in TORCH7_TYPES if dtype is not HALF)
-FLOATING = (FLOAT, DOUBLE)
+NUMERIC = tuple(dtype for dtype in EVERY_TYPE if dtype.has_arithmetic)
+FLOATING = tuple(dtype for dtype in NUMERIC if dtype.is_float)
 
 _CONSTANTS = {"true": True, "false": False, "nil": None, "last": None}
 
@@ -68,12 +70,23 @@ class Operation(NamedTuple):
     forms: tuple[Form, ...]
     types: tuple[DType, ...] = NUMERIC
     styles: tuple[str, ...] = BOTH
+    syntax: str = NAME  # how a script calls it
+    symbol: str = ""  # of a metamethod that is an operator
+    ignores_last_nils: bool = False  # as those do that Torch7 has in Lua
+    takes_list: bool = False  # whose first tensor then gives the element type
+
+    @property
+    def label(self) -> str:
+        """What an error is prefixed with."""
+        if self.symbol:
+            return f"operator {self.symbol}"
+        return self.name if self.syntax in (NAME, CONSTRUCTOR) else ""
 
 
 def operation(
-    name: str, summary: str, *forms: Form, types: Sequence[DType] = NUMERIC, styles: Sequence[str] = BOTH
+    name: str, summary: str, *forms: Form, types: Sequence[DType] = NUMERIC, styles: Sequence[str] = BOTH, **traits: Any
 ) -> Operation:
-    return Operation(name, summary, forms, tuple(types), tuple(styles))
+    return Operation(name, summary, forms, tuple(types), tuple(styles), **traits)
 
 
 class Match(NamedTuple):

@@ -3,17 +3,8 @@
 from collections.abc import Sequence
 
 from threpl.bridge.parameters import NUMBERS
-from threpl.bridge.signatures import FUNCTION, METHOD, Operation, Parameter, match, parse
+from threpl.bridge.signatures import FUNCTION, METHOD, NAME, Operation, Parameter, match, parse
 from threpl.core.dtypes import BY_NAME, DType
-
-_OPERATORS = {"__add__": "+", "__sub__": "-", "__mul__": "*", "__div__": "/", "__mod__": "%", "__unm__": "-"}
-
-
-def display_name(op: Operation) -> str:
-    """What an error is prefixed with. Subscripts and constructors need no introduction."""
-    if op.name in _OPERATORS:
-        return f"operator {_OPERATORS[op.name]}"
-    return "" if op.name.startswith("_") else op.name
 
 
 def _visible(signature: str, style: str) -> list[Parameter]:
@@ -39,7 +30,7 @@ def call_forms(op: Operation, style: str, dtype: DType | None = None) -> list[st
         if style not in form.styles:
             continue
         parameters = _visible(form.signature, style)
-        if op.name.startswith("_") or op.name == "new":
+        if op.syntax != NAME:
             lines.append(f"({_listing(parameters, dtype)})")
         elif style == FUNCTION:
             lines.append(f"torch.{op.name}({_listing(parameters, dtype)})")

@@ -11,26 +11,62 @@ Number: TypeAlias = int | float
 Operand: TypeAlias = Array | Number
 
 
+HOST = "host"
+
+_DECLARED: list["DType"] = []
+
+
 class DType:
-    """One element type. `name` is Torch7's word for it, as in `torch.<name>Tensor`."""
+    """One element type. `name` is Torch7's word for it, as in `torch.<name>Tensor`.
 
-    __slots__ = ("high", "is_float", "itemsize", "low", "name", "numpy")
+    `accumulator` is the wide type in which its elements are summed, and `memory` says where they lie.
+    """
 
-    def __init__(self, name: str, numpy: str) -> None:
+    __slots__ = (
+        "accumulator",
+        "c_type",
+        "has_arithmetic",
+        "high",
+        "is_float",
+        "itemsize",
+        "low",
+        "memory",
+        "name",
+        "numpy",
+    )
+
+    def __init__(
+        self,
+        name: str,
+        numpy: str,
+        c_type: str,
+        accumulator: "DType | None",
+        memory: str = HOST,
+        has_arithmetic: bool = True,
+    ) -> None:
         self.name = name
         self.numpy = np.dtype(numpy)
+        self.c_type = c_type
+        self.accumulator = accumulator or self
+        self.memory = memory
+        self.has_arithmetic = has_arithmetic
         self.itemsize = self.numpy.itemsize
         self.is_float = self.numpy.kind == "f"
         span = 1 << 8 * self.itemsize
         self.low = -span // 2 if self.numpy.kind == "i" else 0
         self.high = self.low + span - 1
+        _DECLARED.append(self)
 
     def __repr__(self) -> str:
         return self.name
 
+    def beside(self, other: "DType") -> "DType":
+        """The type with these elements, in the memory of `other`."""
+        return next(dtype for dtype in _DECLARED if dtype.numpy == self.numpy and dtype.memory == other.memory)
+
     def cast(self, value: Number) -> Number:
         """`value` as an element of this type holds it: rounded, or truncated and wrapped."""
-        if self is DOUBLE:
+        if self.is_float and self.itemsize == 8:
             return float(value)
         if self.is_float:
             return float(self.numpy.type(np.float32(value)))
@@ -40,22 +76,24 @@ class DType:
             return int(value)
         # C leaves this undefined. On x86, where Torch7 ran, a number that does not fit the
         # conversion's register (64 bits for Long, else 32) becomes that register's minimum.
-        limit = 1 << (63 if self is LONG else 31)
+        limit = 1 << (63 if self.itemsize == 8 else 31)
         whole = int(value) if math.isfinite(value) and -limit - 1 < value < limit else -limit
         return (whole - self.low) % (self.high - self.low + 1) + self.low
 
 
-BYTE = DType("Byte", "uint8")
-CHAR = DType("Char", "int8")
-SHORT = DType("Short", "int16")
-INT = DType("Int", "int32")
-LONG = DType("Long", "int64")
-HALF = DType("Half", "float16")
-FLOAT = DType("Float", "float32")
-DOUBLE = DType("Double", "float64")
-BOOL = DType("Bool", "bool")
+LONG = DType("Long", "int64", "int64_t", None)
+BYTE = DType("Byte", "uint8", "unsigned char", LONG)
+CHAR = DType("Char", "int8", "signed char", LONG)
+SHORT = DType("Short", "int16", "short", LONG)
+INT = DType("Int", "int32", "int", LONG)
+DOUBLE = DType("Double", "float64", "double", None)
+HALF = DType("Half", "float16", "uint16_t", DOUBLE, has_arithmetic=False)
+FLOAT = DType("Float", "float32", "float", DOUBLE)
 
-TORCH7_TYPES = (BYTE, CHAR, SHORT, INT, LONG, HALF, FLOAT, DOUBLE)
+# Lua has classes for every type above, and knows each by its place here, from 1.
+TORCH7_TYPES = tuple(sorted(_DECLARED, key=lambda dtype: (dtype.memory != HOST, dtype.is_float, dtype.itemsize)))
+BOOL = DType("Bool", "bool", "bool", LONG)
+
 BY_NAME = {dtype.name: dtype for dtype in TORCH7_TYPES}
 BY_NUMPY = {dtype.numpy: dtype for dtype in (*TORCH7_TYPES, BOOL)}
 
@@ -82,4 +120,4 @@ def convert(values: Array, dtype: np.dtype[Any]) -> Array:
 
 def accumulator(values: Array) -> np.dtype[Any]:
     """The wide type in which these values are summed."""
-    return DOUBLE.numpy if values.dtype.kind == "f" else LONG.numpy
+    return BY_NUMPY[values.dtype].accumulator.numpy

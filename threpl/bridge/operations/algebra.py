@@ -14,18 +14,18 @@ from threpl.core.torch7.results import stored
 _Function = Callable[..., Any]
 
 
-def _direct(name: str) -> Shortcut | None:
+def _direct(name: str, is_batch: bool = False) -> Shortcut | None:
     """A batch is worth the trip to NumPy."""
-    return None if "bmm" in name else Shortcut(f"algebra.{name}", ANY_SIZE)
+    return None if is_batch else Shortcut(f"algebra.{name}", ANY_SIZE)
 
 
-def _product(name: str, summary: str, function: _Function) -> Operation:
-    form = Form("res:into, a:Tensor, b:Tensor", results.product(function), shortcut=_direct(name))
+def _product(name: str, summary: str, function: _Function, is_batch: bool = False) -> Operation:
+    form = Form("res:into, a:Tensor, b:Tensor", results.product(function), shortcut=_direct(name, is_batch))
     return operation(name, summary, form)
 
 
-def _added_product(name: str, product: str, function: _Function) -> Operation:
-    run, shortcut = results.added_product(function), _direct(name)
+def _added_product(name: str, product: str, function: _Function, is_batch: bool = False) -> Operation:
+    run, shortcut = results.added_product(function), _direct(name, is_batch)
     return operation(
         name,
         f"beta * x + alpha * {product}.",
@@ -65,13 +65,13 @@ OPERATIONS = [
     ),
     _product("mv", "A matrix times a vector.", products.matrix_vector),
     _product("mm", "A matrix times a matrix.", products.matrix_matrix),
-    _product("bmm", "The matrix products of two batches of matrices.", products.batched),
+    _product("bmm", "The matrix products of two batches of matrices.", products.batched, is_batch=True),
     _product("ger", "The outer product of two vectors.", products.outer),
     _added_product("addmv", "the matrix a times the vector b", products.matrix_vector),
     _added_product("addmm", "the matrix product of a and b", products.matrix_matrix),
     _added_product("addr", "the outer product of a and b", products.outer),
-    _added_product("addbmm", "the sum of the matrix products of two batches", products.batched_sum),
-    _added_product("baddbmm", "the matrix products of two batches", products.batched),
+    _added_product("addbmm", "the sum of the matrix products of two batches", products.batched_sum, is_batch=True),
+    _added_product("baddbmm", "the matrix products of two batches", products.batched, is_batch=True),
     operation(
         "cross",
         "Cross products along a dimension: by default, the first of size 3.",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from threpl.bridge.signatures import FLOATING, FUNCTION, METHOD, Form, Operation, operation
+from threpl.bridge.signatures import FLOATING, FUNCTION, METAMETHOD, METHOD, Form, Operation, operation
 from threpl.core import elementwise
 from threpl.core.dtypes import INT, LONG, DType
 from threpl.core.elementwise import Kernel
@@ -56,9 +56,9 @@ def _comparison(name: str, words: str, ufunc: np.ufunc) -> Operation:
     return operation(name, f"A ByteTensor with 1 where x {words} the number, or the matching element of y.", *forms)
 
 
-def _operator(name: str, kernel: Kernel, *operands: str, extra: Sequence[Form] = ()) -> Operation:
+def _operator(name: str, symbol: str, kernel: Kernel, *operands: str, extra: Sequence[Form] = ()) -> Operation:
     forms = [_form(f"_res:out, {signature}", kernel) for signature in operands]
-    return operation(name, "", *forms, *extra, styles=[METHOD])
+    return operation(name, "", *forms, *extra, styles=[METHOD], syntax=METAMETHOD, symbol=symbol)
 
 
 _WITH_NUMBER = "x:Tensor, y:real"
@@ -167,15 +167,16 @@ OPERATIONS = [
         "Whether two tensors have the same shape and the same elements.",
         Form(_TWO_TENSORS, results.value(np.array_equal)),
     ),
-    _operator("__add__", np.add, *_EITHER_SIDE, _TWO_TENSORS),
-    _operator("__sub__", np.subtract, *_EITHER_SIDE, _TWO_TENSORS),
+    _operator("__add__", "+", np.add, *_EITHER_SIDE, _TWO_TENSORS),
+    _operator("__sub__", "-", np.subtract, *_EITHER_SIDE, _TWO_TENSORS),
     _operator(
         "__mul__",
+        "*",
         np.multiply,
         *_EITHER_SIDE,
         extra=[Form(_TWO_TENSORS, results.multiply, shortcut=Shortcut("algebra.multiply"))],
     ),
-    _operator("__div__", elementwise.divide, _WITH_NUMBER),
-    _operator("__mod__", elementwise.remainder, _WITH_NUMBER),
-    _operator("__unm__", elementwise.negate, "x:Tensor, ..."),
+    _operator("__div__", "/", elementwise.divide, _WITH_NUMBER),
+    _operator("__mod__", "%", elementwise.remainder, _WITH_NUMBER),
+    _operator("__unm__", "-", elementwise.negate, "x:Tensor, ..."),
 ]

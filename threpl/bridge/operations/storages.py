@@ -9,7 +9,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from threpl import system
-from threpl.bridge.signatures import EVERY_TYPE, METHOD, Form, Operation, operation
+from threpl.bridge.signatures import (
+    CONSTRUCTOR,
+    EVERY_TYPE,
+    METAMETHOD,
+    METHOD,
+    NAME,
+    SUBSCRIPT,
+    Form,
+    Operation,
+    operation,
+)
 from threpl.core.dtypes import BYTE, CHAR, DType, Number, assign, convert
 from threpl.core.errors import TensorError
 from threpl.core.shortcuts import Shortcut
@@ -18,8 +28,10 @@ from threpl.core.torch7 import subscripts
 from threpl.formats import printing
 
 
-def _method(name: str, summary: str, *forms: Form, types: Sequence[DType] = EVERY_TYPE) -> Operation:
-    return operation(name, summary, *forms, types=types, styles=[METHOD])
+def _method(
+    name: str, summary: str, *forms: Form, types: Sequence[DType] = EVERY_TYPE, syntax: str = NAME
+) -> Operation:
+    return operation(name, summary, *forms, types=types, styles=[METHOD], syntax=syntax)
 
 
 def _mapped(dtype: DType, name: str, shared: bool, size: int, in_memory: bool) -> Storage:
@@ -85,6 +97,7 @@ OPERATIONS = [
         Form("other:Storage, offset:index?=1, size:int?=nil", Storage.window),
         Form("_:dtype, file:path, shared:bool?=false, size:int?=0, sharedMemory:bool?=false", _mapped),
         Form("_:dtype, size:int, address:int", _at_address),
+        syntax=CONSTRUCTOR,
     ),
     _method("size", "The number of elements.", Form("s:Storage, ...", len, shortcut=Shortcut("questions.length"))),
     _method("elementSize", "The bytes in one element.", Form("s:Storage, ...", lambda s: s.dtype.itemsize)),
@@ -111,11 +124,17 @@ OPERATIONS = [
         Form("s:targetStorage, text:bytes", _set_string),
         types=[BYTE, CHAR],
     ),
-    _method("__tostring__", "", Form("s:Storage, ...", printing.text)),
-    _method("_get", "", Form("s:Storage, index:index", subscripts.get_cell, shortcut=Shortcut("elements.get_cell"))),
+    _method("__tostring__", "", Form("s:Storage, ...", printing.text), syntax=METAMETHOD),
+    _method(
+        "_get",
+        "",
+        Form("s:Storage, index:index", subscripts.get_cell, shortcut=Shortcut("elements.get_cell")),
+        syntax=SUBSCRIPT,
+    ),
     _method(
         "_set",
         "",
         Form("s:Storage, index:index, value:real", subscripts.set_cell, shortcut=Shortcut("elements.set_cell")),
+        syntax=SUBSCRIPT,
     ),
 ]

@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from threpl.bridge.signatures import EVERY_TYPE, FLOATING, METHOD, Form, Operation, operation
+from threpl.bridge.signatures import (
+    CONSTRUCTOR,
+    EVERY_TYPE,
+    FLOATING,
+    METAMETHOD,
+    METHOD,
+    NAME,
+    SUBSCRIPT,
+    Form,
+    Operation,
+    operation,
+)
 from threpl.core import creation, indexing
 from threpl.core.dtypes import LONG, DType, Sizes, assign
 from threpl.core.errors import rank_of
@@ -15,8 +26,8 @@ from threpl.core.torch7 import pointwise, results, shapes, subscripts, views
 from threpl.formats import printing
 
 
-def _method(name: str, summary: str, *forms: Form) -> Operation:
-    return operation(name, summary, *forms, types=EVERY_TYPE, styles=[METHOD])
+def _method(name: str, summary: str, *forms: Form, syntax: str = NAME) -> Operation:
+    return operation(name, summary, *forms, types=EVERY_TYPE, styles=[METHOD], syntax=syntax)
 
 
 def _view(name: str, summary: str, *forms: Form) -> Operation:
@@ -36,6 +47,10 @@ def _question(name: str, summary: str, run: Callable[..., object], others: str =
 
 def _viewing(name: str, summary: str, signature: str, run: Callable[..., object]) -> Operation:
     return _view(name, summary, Form(signature, run, shortcut=Shortcut(f"views.{name}")))
+
+
+def _reshaping(name: str, summary: str, shape: str, run: Callable[..., object]) -> Operation:
+    return _viewing(name, summary, f"res:out, x:Tensor, {shape}", run)._replace(ignores_last_nils=True)
 
 
 def _setting(form: Form) -> Form:
@@ -84,6 +99,7 @@ _CREATION = [
             shortcut=Shortcut("tables.tensor"),
         ),
         *_GEOMETRIES,
+        syntax=CONSTRUCTOR,
     ),
     _method("set", "Makes x view another tensor's memory, or a storage.", *map(_setting, _GEOMETRIES)),
     _method(
@@ -122,7 +138,7 @@ _CREATION = [
         "The elements, as nested Lua tables.",
         Form("x:Tensor, ...", lambda x: x.array, shortcut=Shortcut("tables.of_tensor", 2**26)),
     ),
-    _method("__tostring__", "", Form("x:Tensor, ...", printing.text)),
+    _method("__tostring__", "", Form("x:Tensor, ...", printing.text), syntax=METAMETHOD),
     operation(
         "fill",
         "Sets every element to a value.",
@@ -193,6 +209,7 @@ _CREATION = [
             results.stored(lambda parts, dim: creation.concatenate(parts, None if dim == -2 else dim)),
             shortcut=Shortcut("rearranging.cat_list"),
         ),
+        takes_list=True,
     ),
     operation(
         "diag",
@@ -268,20 +285,20 @@ _VIEWS = [
         "A view of every window of `size` along a dimension, `step` apart. The window is the last dimension.",
         Form("x:Tensor, dim:dim, size:int, step:int, ...", Tensor.unfold),
     ),
-    _viewing(
+    _reshaping(
         "view",
         "A view of a contiguous tensor in another shape. One size may be -1.",
-        "res:out, x:Tensor, sizes:sizes",
+        "sizes:sizes",
         views.view,
     ),
-    _viewing("viewAs", "A view in the shape of another tensor.", "res:out, x:Tensor, y:AnyTensor", _like(views.view)),
-    _viewing(
+    _reshaping("viewAs", "A view in the shape of another tensor.", "y:AnyTensor", _like(views.view)),
+    _reshaping(
         "expand",
         "A view that repeats dimensions of size 1, by a stride of 0.",
-        "res:out, x:Tensor, sizes:sizes",
+        "sizes:sizes",
         views.expand,
     ),
-    _viewing("expandAs", "x expanded to the shape of y.", "res:out, x:Tensor, y:AnyTensor", _like(views.expand)),
+    _reshaping("expandAs", "x expanded to the shape of y.", "y:AnyTensor", _like(views.expand)),
     _view(
         "squeeze",
         "A view without the dimensions of size 1, or without the given one. A lone element gives a number.",
@@ -308,6 +325,7 @@ _SUBSCRIPTS = [
         Form("x:Tensor, indices:subscript", subscripts.get_part, shortcut=Shortcut("elements.get_part")),
         Form("x:Tensor, indices:coordinates", subscripts.get_element),
         Form("_res:out, x:Tensor, mask:ByteTensor", results.select_masked, shortcut=Shortcut("picking.select_masked")),
+        syntax=SUBSCRIPT,
     ),
     _method(
         "_set",
@@ -325,6 +343,7 @@ _SUBSCRIPTS = [
             shortcut=Shortcut("picking.fill_masked"),
         ),
         Form("x:Tensor, mask:ByteTensor, values:Tensor", results.pairing(indexing.copy_masked)),
+        syntax=SUBSCRIPT,
     ),
 ]
 

@@ -18,14 +18,15 @@ Raise `Refusal` with the words that the Lua error should have.
 import importlib
 import inspect
 from collections.abc import Callable, Sequence
+from functools import partial
 from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
-from threpl.bridge import bundled, shortcuts
-from threpl.bridge.calls import Plan, Refusal, failure, replying
+from threpl.bridge import bundled, plans, shortcuts
 from threpl.bridge.context import Context
-from threpl.bridge.interrupts import abandonable
+from threpl.bridge.failures import Refusal, failure
 from threpl.bridge.parameters import NUMBERS, STRINGS, Converter, as_bytes, number_converter, whole
+from threpl.bridge.plans import Passed, Plan, Recipe
 from threpl.bridge.quirks import LuaFunction, LuaTable, Opaque
 from threpl.bridge.values import NOTHING, Values, decode
 from threpl.core.dtypes import DOUBLE, Array
@@ -81,26 +82,35 @@ def _argument(name: str, number: int, parameter: inspect.Parameter, kind: str, v
     raise Refusal(f"bad argument #{number} to '{name}' ({expected} expected, got {kind.replace('numeral', 'string')})")
 
 
-def _converters(
-    name: str, signature: inspect.Signature, kinds: Sequence[str], context: Context
-) -> list[tuple[Converter, int]]:
-    """For each parameter, its converter and the argument that it takes."""
-    parameters = [p for p in signature.parameters.values() if p.kind is not p.KEYWORD_ONLY]
-    converters = []
-    if parameters and parameters[0].annotation is Context:
-        converters.append((_constant(context), -1))
-        del parameters[0]
-    if parameters and parameters[-1].kind is inspect.Parameter.VAR_POSITIONAL:
-        parameters[-1:] *= len(kinds) - len(parameters) + 1
-    for i, parameter in enumerate(parameters):
-        kind, place = (kinds[i], i) if i < len(kinds) else ("nil", -1)
-        converters.append((_argument(name, i + 1, parameter, kind, context.values), place))
-    return converters
+def _parameters(name: str, signature: inspect.Signature, kinds: Sequence[str], context: Context) -> list[Any]:
+    declared = [p for p in signature.parameters.values() if p.kind is not p.KEYWORD_ONLY]
+    parameters: list[Any] = []
+    if declared and declared[0].annotation is Context:
+        parameters.append(context)
+        del declared[0]
+    if declared and declared[-1].kind is inspect.Parameter.VAR_POSITIONAL:
+        declared[-1:] *= len(kinds) - len(declared) + 1
+    for i, parameter in enumerate(declared):
+        kind = kinds[i] if i < len(kinds) else "nil"
+        convert = _argument(name, i + 1, parameter, kind, context.values)
+        parameters.append(convert(None) if kind == "nil" else Passed(convert, i))
+    return parameters
+
+
+def _replier(signature: inspect.Signature, values: Values) -> Callable[[Any, list[Any]], Any]:
+    reply, returns_nothing = values.reply, signature.return_annotation is None
+
+    def make_reply(returned: Any, _arguments: list[Any]) -> Any:
+        if type(returned) is tuple:
+            return tuple([part for value in returned for part in reply(value)]) or NOTHING
+        return NOTHING if returns_nothing else reply(returned)
+
+    return make_reply
 
 
 def _shortcut(function: Any, kinds: Sequence[str]) -> dict[str, object] | None:
     """The element type is that of the first tensor, which for a replayed kernel is its result."""
-    if not hasattr(function, "shortcut") or "numeral" in kinds:
+    if not hasattr(function, "shortcut"):
         return None
     dtype = next(filter(None, map(shortcuts.element_type, kinds)), DOUBLE)
     taken = kinds[: function.__code__.co_argcount] if function.shortcut.kernel else kinds  # the rest are ignored
@@ -112,21 +122,8 @@ def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) ->
     try:
         function: Callable[..., Any] = getattr(importlib.import_module(bundled.service_module(module)), name)
         signature = inspect.signature(function, eval_str=True)
-        converters = _converters(name, signature, kinds, context)
+        parameters = _parameters(name, signature, kinds, context)
     except BaseException as error:
-        return replying(failure("", error)), None
-    reply = context.values.reply
-    returns_nothing = signature.return_annotation is None
-
-    @abandonable
-    def plan(*tokens: Any) -> Any:
-        try:
-            tokens += (None,)
-            returned = function(*[convert(tokens[i]) for convert, i in converters])
-            if type(returned) is tuple:
-                return tuple([part for value in returned for part in reply(value)]) or NOTHING
-            return NOTHING if returns_nothing else reply(returned)
-        except BaseException as error:
-            return failure("", error)
-
-    return plan, context.values.to_lua(_shortcut(function, kinds) if context.uses_shortcuts else None)
+        return plans.refusing(failure("", error))
+    reply, shortcut = _replier(signature, context.values), partial(_shortcut, function, kinds)
+    return plans.build(Recipe("", function, parameters, reply, shortcut), kinds, context)

@@ -5,7 +5,7 @@ from threpl.bridge import usage
 from threpl.bridge.context import Context
 from threpl.bridge.operations import TABLE
 from threpl.bridge.quirks import LuaTable
-from threpl.bridge.signatures import NUMERIC
+from threpl.bridge.signatures import CONSTRUCTOR, NUMERIC
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats import layout as layouts
@@ -47,7 +47,7 @@ def operation(owner: str, name: str) -> dict[str, object] | None:
     if op is None or not op.summary:
         return None
     forms = {style: usage.call_forms(op, style) for style in op.styles}
-    if name == "new":
+    if op.syntax == CONSTRUCTOR:
         forms = {"function": [f"torch.{owner}{line}" for line in forms["method"]]}
     limited = not set(NUMERIC) <= set(op.types)
     note = f"\nFor {', '.join(dtype.name for dtype in op.types)} only." * limited

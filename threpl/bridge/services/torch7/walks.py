@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from threpl.bridge.calls import failure
 from threpl.bridge.context import Context
+from threpl.bridge.failures import failure
 from threpl.bridge.quirks import LuaFunction
 from threpl.bridge.services import Refusal
 from threpl.bridge.values import VALUE

@@ -1,4 +1,4 @@
--- Calls into Python. `bridge/values.py` and `bridge/calls.py` are the other half.
+-- Calls into Python. `bridge/values.py` and `bridge/plans.py` are the other half.
 --
 -- Each argument becomes a kind and a token. The kinds lead through a tree of tables to a *plan*,
 -- which Python makes on first use; the plan is called with the tokens, and its reply is decoded.

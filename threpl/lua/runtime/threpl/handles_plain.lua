@@ -30,7 +30,7 @@ local function maker(classes)
    end
    return function(number)
       if #dead >= BATCH then memory.sweep() end
-      return userdata.new(classes[number % 16], number)
+      return userdata.new(classes[number % (#classes + 1)], number)
    end
 end
 

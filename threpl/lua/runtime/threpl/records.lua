@@ -17,7 +17,7 @@ local records = {}
 
 local cast, widths = ffi.cast, types.widths
 local POINTERS = {}
-records.elements = { 'unsigned char', 'signed char', 'short', 'int', 'int64_t', 'uint16_t', 'float', 'double' }
+records.elements = types.column('cType')
 for code, element in ipairs(records.elements) do
    POINTERS[code] = ffi.typeof(element .. '*')
 end

@@ -1,14 +1,12 @@
--- The element types, by the codes that Python uses for them, and their classes.
+-- The element types and their classes. `core/dtypes.py` declares them, and a type's place in the list is its *code*.
+--
+-- A record has a `name` such as 'Float', a `width` in bytes, `isFloat`, `hasArithmetic`, the `lowest` and `highest` of
+-- an integer type, the `cType` of an element, where its `memory` is, and the codes of its `accumulator`, and of the
+-- `indexType` and `maskType` that go with it.
 
 local types = {
-   names = { 'Byte', 'Char', 'Short', 'Int', 'Long', 'Half', 'Float', 'Double' },
-   BYTE = 1,
-   LONG = 5,
-   HALF = 6,
-   FLOAT = 7,
-   DOUBLE = 8,
-   widths = { 1, 1, 2, 4, 8, 2, 4, 8 },
-   -- The class tables. They exist before anything else so that handles can refer to them.
+   all = require('threpl.host').types,
+   -- The class tables, by code. They exist before anything else so that handles can refer to them.
    Tensor = {},
    Storage = {},
    -- What an argument of each class is called in a signature, by class table.
@@ -21,12 +19,24 @@ local types = {
    ownHooks = {},
 }
 
-for code, name in ipairs(types.names) do
+for code, record in ipairs(types.all) do
    for _, family in ipairs { 'Tensor', 'Storage' } do
       local class = {}
-      types[family][code], types.kinds[class], types.families[class] = class, name .. family, family
+      types[family][code], types.kinds[class], types.families[class] = class, record.name .. family, family
    end
-   types.codes['torch.' .. name .. 'Tensor'] = code
+   types.codes['torch.' .. record.name .. 'Tensor'] = code
+   types[record.name:upper()] = code -- such as types.FLOAT
 end
+
+--- One field of every record, by code. Compiled code reads it in one step.
+function types.column(field)
+   local values = {}
+   for code, record in ipairs(types.all) do
+      values[code] = record[field]
+   end
+   return values
+end
+
+types.names, types.widths, types.isFloat = types.column('name'), types.column('width'), types.column('isFloat')
 
 return types

@@ -58,7 +58,7 @@ File.seek, File.seekEnd = chained('seek'), chained('seek', 1, true)
 File.position, File.readString, File.writeString = files.position, files.readString, files.writeString
 
 for code, name in ipairs(types.names) do
-   if code ~= types.HALF then
+   if types.all[code].hasArithmetic then
       File['read' .. name] = function(self, wanted) return files.read(self, name, wanted) end
       File['write' .. name] = function(self, value)
          local count = files.write(self, name, value)

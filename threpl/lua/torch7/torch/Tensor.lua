@@ -103,7 +103,7 @@ for code, class in ipairs(types.Tensor) do
    for name, method in pairs(methods) do
       class[name] = method
    end
-   for name, method in pairs(code ~= types.HALF and walks or {}) do
+   for name, method in pairs(types.all[code].hasArithmetic and walks or {}) do
       class[name] = method
    end
 end

@@ -44,15 +44,16 @@ local function takingList(bound)
    end
 end
 
-for owner, name, styles, codes in host.manifest:gmatch('(%S+) (%S+) (%S+) (%S+)\n') do
-   if styles:find('function') then
-      torch[name] = (name == 'cat' and takingList or asFunction)(byType(owner, name, 'function'))
+for owner, name, uses, codes in host.manifest:gmatch('(%S+) (%S+) (%S+) (%S+)\n') do
+   local takesList = uses:find('list')
+   if uses:find('function') then
+      torch[name] = (takesList and takingList or asFunction)(byType(owner, name, 'function'))
    end
-   if styles:find('method') and name ~= 'new' and not name:find('^_%l') then
-      local method = name == 'cat' and takingList(byType(owner, name, 'method'))
+   if uses:find('method,name') or uses:find('metamethod') then
+      local method = takesList and takingList(byType(owner, name, 'method'))
          or call.operation(owner, name, 'method', types.DOUBLE)
       operations[owner][name] = method
-      for code in codes:gmatch('.') do
+      for code in codes:gmatch('%d+') do
          types[owner][tonumber(code)][name] = method
       end
    end
