@@ -128,7 +128,8 @@ def _start(options: Namespace) -> int:
     return status
 
 
-def _run_without_lua(tool: str, paths: Sequence[str], keeps_going: bool) -> int:
+def _run_without_lua(options: Namespace) -> int:
+    tool, paths = options.tool, options.rest
     if tool == "install-kernel":
         from threpl.notebook.install import install_kernel
 
@@ -139,7 +140,9 @@ def _run_without_lua(tool: str, paths: Sequence[str], keeps_going: bool) -> int:
         return rocks.run(tool, paths)
     from threpl.checkpoints import commands
 
-    return commands.inspect(paths) if tool == "inspect" else commands.convert(paths[0], paths[1], keeps_going)
+    if tool == "inspect":
+        return commands.inspect(paths)
+    return commands.convert(paths[0], paths[1], options.keep_going, options.force)
 
 
 def _run_with_lua(options: Namespace) -> int:
@@ -192,7 +195,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             os.environ[f"THREPL_{switch.upper()}"] = "1"
     try:
         if options.tool and options.tool != "check":
-            return _run_without_lua(options.tool, options.rest, options.keep_going)
+            return _run_without_lua(options)
         return _run_with_lua(options)
     except KeyboardInterrupt:
         return 130

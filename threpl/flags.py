@@ -18,6 +18,7 @@ _SWITCHES = {
     "-gg --gglobals": "make that an error",
     "--debug": "open a debug> prompt where the script fails",
     "--keep-going": "run a document to its end; convert a model that has unknown layers",
+    "--force": "let --convert replace PyTorch files that have other contents",
     "--cpu-as-gpu": "run GPU-only scripts on the CPU (or set THREPL_CPU_AS_GPU=1)",
     "--trust-files": "run functions from files that others saved (or set THREPL_TRUST_FILES=1)",
     "--vi": "use vi keys at the prompt (or set THREPL_VI=1)",
@@ -61,9 +62,12 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
     options = parser.parse_args(words)
     if options.rest[:1] == ["--"]:
         del options.rest[0]
-    if options.tool == "convert" and "--keep-going" in options.rest:  # as the advice may be added to the command
-        options.rest.remove("--keep-going")
-        options.keep_going = True
+    for flag, name in ("--keep-going", "keep_going"), ("--force", "force"):
+        while options.tool == "convert" and flag in options.rest:  # as the advice may be added to the command
+            options.rest.remove(flag)
+            setattr(options, name, True)
+    if options.force and options.tool != "convert":
+        parser.error("--force goes with --convert")
     if options.tool and not options.version and len(options.rest) not in _TOOLS[options.tool][0]:
         parser.error(f"--{options.tool} needs {_TOOLS[options.tool][1]}")
     return options

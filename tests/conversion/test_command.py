@@ -114,7 +114,7 @@ def test_damaged_layers_give_a_message_or_valid_source(save):
         junk = [None, -1, 0, 1e300, float("nan"), "x", True, [], [[]], {"a": 1}, threpl.ones(3), net]
         fields[draw.choice(sorted(fields))] = draw.choice(junk)
         threpl.save(net, "bad.t7")
-        if commands.convert("bad.t7", "model.py", keeps_going=True) == 0:
+        if commands.convert("bad.t7", "model.py", keeps_going=True, is_forced=True) == 0:
             compile(Path("model.py").read_text(), "model.py", "exec")
         assert commands.inspect(["bad.t7"]) == 0
 

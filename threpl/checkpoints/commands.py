@@ -99,28 +99,31 @@ def _naming(target: str) -> Iterator[None]:
 
 
 def _convert(source: str, target: str, suffix: str) -> list[str]:
-    if os.path.exists(target) and os.path.samefile(source, target):
+    if is_in_place := os.path.exists(target) and os.path.samefile(source, target):
         warnings.simplefilter("error", UserWarning)  # what would be left out would be gone for good
     with sources.opened(source, Treatment.EXPAND if suffix == ".t7" else Treatment.RENAME) as contents:
-        found = None if contents.arrays is None and suffix == ".t7" else _weights(contents)
+        is_whole = contents.arrays is None and suffix == ".t7"
+        if is_in_place and not is_whole:
+            raise ValueError(f"it would be written over, as {target}, with its arrays alone. Choose another name")
+        found = None if is_whole else _weights(contents)
     with _naming(target):
         return _write(target, suffix, contents, found)
 
 
-def _convert_to_pytorch(source: str, target: str, keeps_going: bool) -> list[str]:
+def _convert_to_pytorch(source: str, target: str, keeps_going: bool, is_forced: bool) -> list[str]:
     from threpl.checkpoints.pytorch import writing
 
     with sources.opened(source, Treatment.RENAME) as contents:
         if contents.arrays is not None:
             raise ValueError(f"a {contents.kind} file holds arrays, and no model")
     with _naming(target):
-        return writing.write(source, contents.root, target, keeps_going)
+        return writing.write(source, contents.root, target, keeps_going, is_forced)
 
 
-def convert(source: str, target: str, keeps_going: bool = False) -> int:
+def convert(source: str, target: str, keeps_going: bool = False, is_forced: bool = False) -> int:
     suffix = os.path.splitext(target)[1].lower()
     if suffix == ".py":
-        return _attempt(partial(_convert_to_pytorch, source, target, keeps_going), f"convert {source}")
+        return _attempt(partial(_convert_to_pytorch, source, target, keeps_going, is_forced), f"convert {source}")
     if suffix not in targets.FORMATS:
         _complain(
             f"cannot tell which format {target} should have: end its name with {', '.join(targets.FORMATS)} or .py"

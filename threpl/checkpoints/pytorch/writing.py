@@ -3,27 +3,36 @@
 import contextlib
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from threpl.checkpoints import progress, safetensors_files
+from threpl.checkpoints.pytorch import overwriting
 from threpl.checkpoints.pytorch.calls import literal
+from threpl.checkpoints.pytorch.overwriting import Writer
 from threpl.checkpoints.pytorch.program import Program
 from threpl.checkpoints.wording import counted, listed, short, size_text
 from threpl.formats.atomic import replacing
 from threpl.formats.t7.values import FormatError
 
 
-def _data_path(target: Path) -> Path:
+def _text(contents: str) -> Writer:
+    return lambda file: file.write(contents.encode())
+
+
+def _data_path(target: Path, data: Writer) -> Path:
     """Training scripts leave a JSON file of their own beside a checkpoint, which must not be written over."""
     earlier = target.read_bytes() if target.is_file() else b""
     path = target.with_suffix(".json")
     while path.exists() and os.fsencode(f"with_name({literal(path.name)})") not in earlier:
+        if overwriting.holds(path, data):
+            break
         path = path.with_suffix(".data.json")
     return path
 
 
-def write(source: str, root: Any, name: str, keeps_going: bool) -> list[str]:
+def write(source: str, root: Any, name: str, keeps_going: bool, is_forced: bool) -> list[str]:
     """Gives the report. No file changes before all are complete."""
     program, target = Program(root), Path(name)
     missing, data = program.translation.report(), program.contents.data
@@ -32,21 +41,21 @@ def write(source: str, root: Any, name: str, keeps_going: bool) -> list[str]:
             f"there is no PyTorch rule for {'; '.join(missing)}. "
             "Nothing was written. --keep-going writes the rest, with classes to fill in"
         )
-    weights_path, data_path = target.with_suffix(".safetensors"), _data_path(target) if data else None
-    if any(path.exists() and path.samefile(source) for path in (target, weights_path)):
-        raise FormatError("it would be written over")
+    write_data = _text(json.dumps(data, indent=1, sort_keys=True) + "\n")
+    weights_path, data_path = target.with_suffix(".safetensors"), _data_path(target, write_data) if data else None
     text = program.source(
         os.path.basename(source), target.stem, weights_path.name, data_path.name if data_path else None
     )
+    files = {target: _text(text), weights_path: partial(safetensors_files.write, arrays=program.arrays)}
+    if data_path:
+        files[data_path] = write_data
     size = sum(array.nbytes for array in program.arrays.values())
     with contextlib.ExitStack() as stack:
-        for path, contents in (target, text), (data_path, json.dumps(data, indent=1, sort_keys=True) + "\n"):
-            if path:
-                file = stack.enter_context(replacing(str(path)))
-                file.write(contents.encode())
-                file.flush()
-        with replacing(str(weights_path)) as raw, progress.metered(raw, "Writing", size) as file:
-            safetensors_files.write(file, program.arrays)
+        for path in overwriting.to_write(Path(source), files, is_forced):
+            raw = stack.enter_context(replacing(str(path)))
+            with progress.metered(raw, "Writing", size if path == weights_path else 0) as file:
+                files[path](file)
+            raw.flush()
     models = f", in {listed(list(program.models))}" if any(program.models) else ""
     lines = [f"Wrote {short(name, 1000)}: {counted(program.translation.count, 'layer')}{models}"]
     lines.append(f"Wrote {short(str(weights_path), 1000)}: {counted(len(program.arrays), 'tensor')}, {size_text(size)}")
