@@ -1,6 +1,7 @@
 -- nn.Bottle(module, [nInputDim], [nOutputDim])
 -- Lets a module that takes nInputDim dimensions, by default 2, take more: the leading ones become one batch.
 
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 
 local Bottle, parent = torch.class('nn.Bottle', 'nn.Decorator')
@@ -51,7 +52,7 @@ end
 function Bottle:updateGradInput(input, gradOutput)
    inner(self, 'updateGradInput', input, gradOutput)
    local gradient = self.modules[1].gradInput
-   self.gradInput = gradient and gradient:contiguous():view(input:size())
+   self.gradInput = gradient and buffers.typed(self, 'gradInput', gradient):view(gradient:contiguous(), input:size())
    return self.gradInput
 end
 

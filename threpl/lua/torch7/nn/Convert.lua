@@ -3,6 +3,7 @@
 -- dimension, as in 'bchw': b is the batch. The output's is a reordering, 'bf' to flatten each sample, 'bt' or 'b'.
 
 local nn = require 'nn'
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 
 local Convert, parent = torch.class('nn.Convert', 'nn.Container')
@@ -54,12 +55,14 @@ local function arranged(self, x)
 end
 
 function Convert:updateOutput(input)
-   local view, sizes = arranged(self, expect.tensor(self, input))
+   local view, sizes = arranged(self, buffers.apart(expect.tensor(self, input), self.output))
    return self.output:resize(sizes):copy(view)
 end
 
 function Convert:updateGradInput(input, gradOutput)
-   arranged(self, self.gradInput:resize(expect.tensor(self, input):size()):zero()):copy(gradOutput)
+   if not self.gradInput then return end
+   local gradient = buffers.apart(expect.tensor(self, gradOutput, 'gradOutput'), self.gradInput)
+   arranged(self, self.gradInput:resize(expect.tensor(self, input):size()):zero()):copy(gradient)
    return self.gradInput
 end
 

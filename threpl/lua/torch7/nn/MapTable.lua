@@ -41,7 +41,8 @@ branches.define(MapTable, {
    feed = branches.ownEntry,
    join = function(self, outputs) self.output = outputs end,
    divide = branches.listed,
-   merge = function(self, gradients) self.gradInput = gradients end,
+   prepare = function(self) self.gradInput = {} end,
+   take = branches.listGradient,
 })
 
 for _, method in ipairs { 'zeroGradParameters', 'updateParameters' } do

@@ -223,7 +223,7 @@ function Module:double(...) return self:type('torch.DoubleTensor', ...) end
 function Module:cuda(...) return self:type('torch.CudaTensor', ...) end
 
 --- Empties the outputs and working buffers, which makes a saved model smaller.
-function Module:clearState() return nn.utils.clear(self, 'output', 'gradInput') end
+function Module:clearState() return nn.utils.clear(self, 'output', 'gradInput', '_spared') end
 
 --- Calls a function on this module, and then on everything inside it.
 function Module:apply(visit)

@@ -24,12 +24,9 @@ end
 
 function rule:feed(input, i) return input:select(expect.dimension(self, input, self.inputDimension), i) end
 
-function rule:merge(gradients, count, input)
-   self.gradInput:resizeAs(input)
-   for i = 1, count do
-      rule.feed(self, self.gradInput, i):copy(gradients[i])
-   end
-end
+function rule:prepare(input) self.gradInput:resizeAs(input) end
+
+function rule:take(gradient, i) rule.feed(self, self.gradInput, i):copy(gradient) end
 
 branches.define(Parallel, rule)
 

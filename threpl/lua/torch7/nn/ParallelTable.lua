@@ -14,5 +14,5 @@ branches.define(ParallelTable, {
    feed = branches.ownEntry,
    join = branches.listOutputs,
    divide = branches.listed,
-   merge = branches.listGradients,
+   take = branches.listGradient,
 })

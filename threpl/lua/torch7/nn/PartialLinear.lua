@@ -2,6 +2,7 @@
 -- A linear map of each row of a matrix, which computes only the outputs that `setPartition` names.
 
 local nn = require 'nn'
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 local parameters = require 'nn.support.parameters'
 
@@ -48,13 +49,14 @@ end
 function PartialLinear:updateGradInput(input, gradOutput)
    if not self.gradInput then return end
    local rows = lookup(self).weight:index(1, self.partition:long())
-   return self.gradInput:resizeAs(input):mm(expect.gradient(self, gradOutput), rows)
+   local gradient = buffers.spareGradient(self, expect.gradient(self, gradOutput))
+   return self.gradInput:resizeAs(input):mm(gradient, rows)
 end
 
 local function accumulate(self, totals, input, gradOutput, scale)
-   local chosen = self.partition:long()
-   totals[1]:indexAdd(1, chosen, torch.mm(expect.gradient(self, gradOutput):t(), input):mul(scale))
-   if self.bias then totals[2]:indexAdd(2, chosen, gradOutput:sum(1):mul(scale)) end
+   local chosen, gradient = self.partition:long(), buffers.sparedGradient(self, expect.gradient(self, gradOutput))
+   totals[1]:indexAdd(1, chosen, torch.mm(gradient:t(), input):mul(scale))
+   if self.bias then totals[2]:indexAdd(2, chosen, gradient:sum(1):mul(scale)) end
 end
 
 function PartialLinear:accGradParameters(input, gradOutput, scale)

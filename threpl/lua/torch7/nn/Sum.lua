@@ -1,6 +1,7 @@
 -- nn.Sum([dimension], [nInputDims], [sizeAverage], [squeeze])
 -- The sum along a dimension, by default the first. That dimension is dropped unless squeeze is false.
 
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 
 local Sum, parent = torch.class('nn.Sum', 'nn.Module')
@@ -23,7 +24,8 @@ end
 function Sum:updateGradInput(input, gradOutput)
    local dim, sizes = expect.dimension(self, input, self.dimension, self.nInputDims), input:size()
    sizes[dim] = 1
-   local spread = expect.tensor(self, gradOutput, 'gradOutput'):contiguous():view(sizes):expandAs(input)
+   local gradient = buffers.apart(expect.tensor(self, gradOutput, 'gradOutput'), self.gradInput)
+   local spread = gradient:contiguous():view(sizes):expandAs(input)
    if self.sizeAverage then return self.gradInput:div(spread, input:size(dim)) end
    return self.gradInput:resizeAs(input):copy(spread)
 end

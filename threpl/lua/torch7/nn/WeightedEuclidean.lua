@@ -1,6 +1,7 @@
 -- nn.WeightedEuclidean(inputSize, outputSize)
 -- The distance from the input to each of outputSize learned points, each with a learned scale for every feature.
 
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 local parameters = require 'nn.support.parameters'
 local kernels = require('threpl.call').service('kernels.distances')
@@ -37,11 +38,8 @@ end
 
 function WeightedEuclidean:updateGradInput(input, gradOutput)
    if not self.gradInput then return end
-   kernels.scaled_backward(
-      self.gradInput:resizeAs(input),
-      expect.tensor(self, gradOutput, 'gradOutput'),
-      operands(self, input)
-   )
+   local gradient = buffers.spareGradient(self, expect.tensor(self, gradOutput, 'gradOutput'))
+   kernels.scaled_backward(self.gradInput:resizeAs(input), gradient, operands(self, input))
    return self.gradInput
 end
 
@@ -50,7 +48,7 @@ function WeightedEuclidean:accGradParameters(input, gradOutput, scale)
       self.gradWeight,
       self.gradDiagCov,
       scale or 1,
-      expect.tensor(self, gradOutput, 'gradOutput'),
+      buffers.sparedGradient(self, expect.tensor(self, gradOutput, 'gradOutput')),
       operands(self, input)
    )
 end

@@ -88,8 +88,8 @@ local function copied(target, source) return resized(target, source):copy(source
 --- Gives `target` the nesting and the sizes of `source`. Returns both.
 function utils.recursiveResizeAs(target, source) return mirror(target, source, resized, true), source end
 
---- Makes `target` a deep copy of `source`, reusing its tensors. Returns both.
-function utils.recursiveCopy(target, source) return mirror(target, source, copied, true), source end
+--- Copies each tensor of `source` to its place in `target`, reusing the tensors there. Returns both.
+function utils.recursiveCopy(target, source) return mirror(target, source, copied), source end
 
 --- Adds `scale` times each tensor of `source` to its counterpart in `target`. `scale` may be left out.
 function utils.recursiveAdd(target, scale, source)

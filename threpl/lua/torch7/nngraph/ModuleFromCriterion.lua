@@ -1,6 +1,7 @@
 -- nn.ModuleFromCriterion(criterion)
 -- A criterion as a module, from {prediction, target} to a tensor of one loss. The target's gradient is zero.
 
+local buffers = require 'nn.support.buffers'
 local utils = require('nn').utils
 
 local ModuleFromCriterion, parent = torch.class('nn.ModuleFromCriterion', 'nn.Module')
@@ -29,7 +30,7 @@ end
 function ModuleFromCriterion:updateGradInput(input, gradOutput)
    local gradients, target = self.gradInput, input[2]
    local slope = self.criterion:updateGradInput(input[1], target)
-   gradients[1] = scale(utils.recursiveCopy(gradients[1], slope), gradOutput[1])
+   gradients[1] = scale(buffers.copyOf(gradients[1], slope), gradOutput[1])
    if type(target) == 'number' then target = self.output end
    gradients[2] = utils.recursiveFill(utils.recursiveResizeAs(gradients[2], target), 0)
    return gradients

@@ -4,7 +4,7 @@
 -- values in its nodes. Each sweep notes the node that it is at in `progress.data`, so that one
 -- protected call around the whole sweep can say where it failed.
 
-local utils = require('nn').utils
+local buffers = require 'nn.support.buffers'
 
 local passes = {}
 
@@ -89,17 +89,15 @@ local function sumGradients(data)
    if #gradients < 2 then return first end
    local sole = not sum and soleGradient(gradients)
    if sole then return sole end
-   if isTensor(first) then
-      if getmetatable(sum) ~= getmetatable(first) then sum = first.new() end
-      sum:add(first, gradients[2])
-      for i = 3, #gradients do
-         sum:add(gradients[i])
-      end
+   local class, added = getmetatable(first), 1
+   if isTensor(first) and getmetatable(sum) == class and getmetatable(gradients[2]) == class then
+      sum:add(first, gradients[2]) -- one pass, where a copy and an addition are two
+      added = 2
    else
-      sum = utils.recursiveCopy(sum or {}, first)
-      for i = 2, #gradients do
-         utils.recursiveAdd(sum, gradients[i])
-      end
+      sum = buffers.copyOf(sum, first)
+   end
+   for i = added + 1, #gradients do
+      sum = buffers.accumulate(sum, gradients[i])
    end
    data.gradOutputBuffer = sum
    return sum

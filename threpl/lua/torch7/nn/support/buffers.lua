@@ -32,20 +32,60 @@ function buffers.typed(layer, name, like)
    return layer[name]
 end
 
---- Zeros in the nesting and the sizes of `value`, reusing `old`. What is not a tensor has no counterpart.
-function buffers.zerosLike(old, value)
-   if torch.isTensor(value) then
-      return (getmetatable(old) == getmetatable(value) and old or value.new()):resizeAs(value):zero()
-   end
+--- The nesting of `value`, with `make(old tensor, tensor)` for each tensor. What is not a tensor has no counterpart.
+local function mirrored(old, value, make)
+   if torch.isTensor(value) then return make(old, value) end
    if torch.type(value) ~= 'table' then return nil end
-   local zeros = torch.type(old) == 'table' and old or {}
-   for key in pairs(zeros) do
-      if value[key] == nil then zeros[key] = nil end
+   local mirror = torch.type(old) == 'table' and old or {}
+   for key in pairs(mirror) do
+      if value[key] == nil then mirror[key] = nil end
    end
    for key, entry in pairs(value) do
-      zeros[key] = buffers.zerosLike(zeros[key], entry)
+      mirror[key] = mirrored(mirror[key], entry, make)
    end
-   return zeros
+   return mirror
+end
+
+local function sizedLike(old, x) return (getmetatable(old) == getmetatable(x) and old or x.new()):resizeAs(x) end
+local function zeroed(old, x) return sizedLike(old, x):zero() end
+local function copied(old, x) return sizedLike(old, x):copy(x) end
+
+--- Zeros in the nesting, the types and the sizes of `value`, reusing `old`.
+function buffers.zerosLike(old, value) return mirrored(old, value, zeroed) end
+
+--- A deep copy of `value`, reusing `old`.
+function buffers.copyOf(old, value) return mirrored(old, value, copied) end
+
+--- Adds each tensor of `value` to its counterpart in `sum`, and gives `sum`. What has none yet is copied.
+function buffers.accumulate(sum, value)
+   if sum == nil then return buffers.copyOf(nil, value) end
+   if torch.isTensor(sum) and torch.isTensor(value) then
+      -- The gradients of an input of indices can be of any type.
+      return sum:add(getmetatable(sum) == getmetatable(value) and value or value:typeAs(sum))
+   end
+   if torch.type(sum) ~= 'table' or torch.type(value) ~= 'table' then
+      error(('cannot add the gradients %s and %s'):format(expect.shape(sum), expect.shape(value)))
+   end
+   for key, entry in pairs(value) do
+      sum[key] = buffers.accumulate(sum[key], entry)
+   end
+   return sum
+end
+
+local function sharesStorage(x, result) return result and x:storage() == result:storage() end
+
+--- `source`, or a copy if writing to `result` could change it. Scripts put neighbours' buffers on one storage.
+function buffers.apart(source, result) return sharesStorage(source, result) and source:clone() or source end
+
+--- For `updateGradInput`: the gradOutput, as a copy that the layer keeps if its gradInput is about to overwrite it.
+function buffers.spareGradient(layer, gradOutput)
+   layer._spared = sharesStorage(gradOutput, layer.gradInput) and gradOutput:clone() or nil
+   return layer._spared or gradOutput
+end
+
+--- For `accGradParameters`: the gradOutput as it was before that.
+function buffers.sparedGradient(layer, gradOutput)
+   return sharesStorage(gradOutput, layer.gradInput) and layer._spared or gradOutput
 end
 
 --- A constructor's sizes as a new LongStorage. They are numbers, or one LongStorage.

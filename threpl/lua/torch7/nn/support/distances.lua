@@ -1,5 +1,6 @@
 -- The layers that compare their input with each of several learned vectors.
 
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 local parameters = require 'nn.support.parameters'
 local kernels = require('threpl.call').service('kernels.distances')
@@ -31,13 +32,15 @@ function distances.define(class, name, inputDim)
 
    function class:updateGradInput(input, gradOutput)
       if not self.gradInput then return end
-      kernels[name .. '_backward'](self.gradInput:resizeAs(input), arguments(self, input, gradOutput))
+      local gradient, x, y, weight = arguments(self, input, gradOutput)
+      gradient = buffers.spareGradient(self, gradient)
+      kernels[name .. '_backward'](self.gradInput:resizeAs(input), gradient, x, y, weight)
       return self.gradInput
    end
 
    function class:accGradParameters(input, gradOutput, scale)
       local gradient, x, y, weight = arguments(self, input, gradOutput)
-      kernels[name .. '_accumulate'](self.gradWeight, gradient, x, y, weight, scale or 1)
+      kernels[name .. '_accumulate'](self.gradWeight, buffers.sparedGradient(self, gradient), x, y, weight, scale or 1)
    end
 end
 

@@ -1,6 +1,6 @@
 -- The family of containers whose modules run side by side.
 
-local nn = require 'nn'
+local buffers = require 'nn.support.buffers'
 local printing = require 'nn.support.printing'
 local expect = require 'nn.support.expect'
 
@@ -22,41 +22,42 @@ function branches.listed(self, gradOutput, count)
    return gradOutput
 end
 
-local function refill(self, field, values, count)
+--- `self[field]` as a list of at most `count` entries.
+local function trimmed(self, field, count)
    local list = type(self[field]) == 'table' and self[field] or {}
-   for i = 1, math.max(count, #list) do
-      list[i] = values[i]
+   for i = #list, count + 1, -1 do
+      list[i] = nil
    end
    self[field] = list
+   return list
 end
 
 --- For `join`: the output is the list of the modules' outputs.
-function branches.listOutputs(self, outputs, count) refill(self, 'output', outputs, count) end
-
---- For `merge`: the gradInput is the list of the modules' gradients.
-function branches.listGradients(self, gradients, count) refill(self, 'gradInput', gradients, count) end
-
-local function sumGradients(self, gradients, count)
-   local sum
+function branches.listOutputs(self, outputs, count)
+   local list = trimmed(self, 'output', count)
    for i = 1, count do
-      if gradients[i] and sum then
-         nn.utils.recursiveAdd(sum, 1, gradients[i])
-      elseif gradients[i] then -- a first layer may have been told to skip its gradInput
-         sum = nn.utils.recursiveCopy(self.gradInput, gradients[i])
-         self.gradInput = sum
-      end
+      list[i] = outputs[i]
    end
 end
 
+--- For `take`: the gradInput is the list of the modules' gradients.
+function branches.listGradient(self, gradient, i) trimmed(self, 'gradInput', #self.modules)[i] = gradient end
+
+local function addGradient(self, gradient, _, isFirst)
+   if not gradient then return end -- a first layer may have been told to skip its gradInput
+   self.gradInput = (isFirst and buffers.copyOf or buffers.accumulate)(self.gradInput, gradient)
+end
+
 --- Gives a container its passes, from these functions:
---   count(self, input)                     how many modules run; by default all
---   feed(self, input, i)                   what module i gets; by default the whole input
---   join(self, outputs, count)             sets `self.output`
---   divide(self, gradOutput, count)        the list of the modules' gradOutputs
---   merge(self, gradients, count, input)   sets `self.gradInput`; by default to their sum
+--   count(self, input)                  how many modules run; by default all
+--   feed(self, input, i)                what module i gets; by default the whole input
+--   join(self, outputs, count)          sets `self.output`
+--   divide(self, gradOutput, count)     the list of the modules' gradOutputs
+--   prepare(self, input)                readies `self.gradInput`, before any module runs; optional
+--   take(self, gradient, i, isFirst)    puts module i's gradient in `self.gradInput`; by default adds it to the others
 function branches.define(class, rule)
    local countOf, feed, join, divide = rule.count or moduleCount, rule.feed or wholeInput, rule.join, rule.divide
-   local merge = rule.merge or sumGradients
+   local prepare, take = rule.prepare, rule.take or addGradient
 
    function class:updateOutput(input)
       local outputs, count = {}, countOf(self, input)
@@ -67,34 +68,42 @@ function branches.define(class, rule)
       return self.output
    end
 
-   local function sweep(self, method, input, gradOutput, amount)
-      local results, count = {}, countOf(self, input)
+   -- Each gradient is taken before the next module runs, which may write to the same buffer.
+   local function propagate(self, method, input, gradOutput, scale)
+      local count, isFirst = countOf(self, input), true
       local shares = divide(self, gradOutput, count)
+      if prepare then prepare(self, input) end
       for i = 1, count do
-         results[i] = self:rethrowErrors(self.modules[i], i, method, feed(self, input, i), shares[i], amount)
+         local gradient = self:rethrowErrors(self.modules[i], i, method, feed(self, input, i), shares[i], scale)
+         take(self, gradient, i, isFirst)
+         isFirst = isFirst and not gradient
       end
-      return results, count, input
-   end
-
-   function class:updateGradInput(input, gradOutput)
-      merge(self, sweep(self, 'updateGradInput', input, gradOutput))
       return self.gradInput
    end
+
+   local function accumulate(self, method, input, gradOutput, amount)
+      local count = countOf(self, input)
+      local shares = divide(self, gradOutput, count)
+      for i = 1, count do
+         self:rethrowErrors(self.modules[i], i, method, feed(self, input, i), shares[i], amount)
+      end
+   end
+
+   function class:updateGradInput(input, gradOutput) return propagate(self, 'updateGradInput', input, gradOutput) end
 
    -- As in Torch7, only the containers that fan one input out call their modules' own `backward`.
    if not rule.feed then
       function class:backward(input, gradOutput, scale)
-         merge(self, sweep(self, 'backward', input, gradOutput, scale or 1))
-         return self.gradInput
+         return propagate(self, 'backward', input, gradOutput, scale or 1)
       end
    end
 
    function class:accGradParameters(input, gradOutput, scale)
-      sweep(self, 'accGradParameters', input, gradOutput, scale or 1)
+      accumulate(self, 'accGradParameters', input, gradOutput, scale or 1)
    end
 
    function class:accUpdateGradParameters(input, gradOutput, learningRate)
-      sweep(self, 'accUpdateGradParameters', input, gradOutput, learningRate or 1)
+      accumulate(self, 'accUpdateGradParameters', input, gradOutput, learningRate or 1)
    end
 
    class.__tostring__ = printing.branches

@@ -1,6 +1,7 @@
 -- Shape checks for layers whose data is `[batch x] planes x ...`. The kernels rely on them.
 -- Sizes are plain lists here.
 
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
 
 local planes = {}
@@ -75,10 +76,7 @@ function planes.vector(layer, name, count)
 end
 
 --- Sizes `result` for a kernel to fill, and gives `source` first: copied, if that would overwrite it.
-function planes.prepare(source, result, sizes)
-   if source:storage() == result:storage() then source = source:clone() end
-   return source, result:resize(unpack(sizes))
-end
+function planes.prepare(source, result, sizes) return buffers.apart(source, result), result:resize(unpack(sizes)) end
 
 --- The layer's `indices` as a LongTensor. Converting the layer changes their type, and old files vary.
 function planes.indices(layer)
