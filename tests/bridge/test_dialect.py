@@ -70,7 +70,28 @@ def test_it_holds_however_code_arrives(lua, tmp_path):
 def test_the_translation_needs_nothing_that_a_function_could_lose(lua):
     lua.run(f"{BOX} function count(x) return #x end")
     assert lua.show("debug.getinfo(count, 'u').nups, setfenv(loadstring(string.dump(count)), {})(box)") == "0 4"
-    assert lua.run("setmetatable(string, nil) io.write(count(box))") == "1"  # as in a Torch7 that loads it
+    assert lua.run("string.__threpl_length = nil io.write(count(box))") == "1"  # as in a Torch7 that loads it
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "setmetatable(string, {__index = function(_, key) error(key) end})",
+        "setmetatable(string, nil)",
+        "getmetatable('').__index = function(s, i) return type(i) == 'number' and s:sub(i, i) or string[i] end",
+        "getmetatable('').__index = tablex.copy(string)",
+    ],
+)
+def test_length_outlives_changes_to_strings(lua, change):
+    assert lua.run(f"{BOX} {change} io.write(#box, #t)") == "41"
+
+
+def test_a_long_block_keeps_the_meaning_of_length(lua):
+    def block(last):
+        return f"{BOX} local box, n = box, 0 for _ = 1, 1 do {'n = n + #box ' * 4000}\n n = n + {last} end io.write(n)"
+
+    assert lua.run(block("#t[#box]")) == "16004"
+    assert lua.error(block("#t.x")).startswith("test:2: attempt to get length of")
 
 
 def test_any_program_means_the_same_with_plain_tables(lua):

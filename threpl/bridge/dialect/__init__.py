@@ -19,6 +19,6 @@ def for_lua51(source: bytes) -> tuple[bytes | None, str]:
         return None, str(error)
 
 
-def honour_len(source: bytes) -> bytes:
+def honour_len(source: bytes, is_brief: bool) -> bytes:
     """For source that compiles."""
-    return length.translate(source.decode("latin-1")).encode("latin-1")
+    return length.translate(source.decode("latin-1"), is_brief).encode("latin-1")

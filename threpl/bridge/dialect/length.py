@@ -3,6 +3,8 @@
 `#x` becomes `(("").KEY and ("").KEY(x) or #x)`. Strings are the one thing that code can reach with no global and no
 upvalue. So this works under any environment, survives `string.dump`, and is a plain `#x` in Torch7, whose strings lack
 the field. Here the last part runs only for a value that has no length, to give Lua's own message.
+
+A *brief* translation is only a call. It takes a third of the instructions, but does not run in Torch7.
 """
 
 import re
@@ -12,6 +14,7 @@ from threpl.bridge.dialect import edits
 from threpl.bridge.tokens import COMMENT, STRING, Token, scan
 
 _FUNCTION = '("").__threpl_length'
+_STRICT_FUNCTION = '("").__threpl_strict_length'
 # Everything up to the next `#` that is code, in one step: most of a file has none.
 _UP_TO_LENGTH = re.compile(rf"""(?:[^#"'\[-]+|{COMMENT}|{STRING}|[\[-])*""", re.VERBOSE)
 _ESCAPE = re.compile(r"\\z\s*|\\(\r\n?|\n\r?)|\\.", re.ASCII)
@@ -76,17 +79,21 @@ def _without_breaks(string: str) -> str:
     return '"' + re.sub(r'["\\\n]', lambda m: f"\\{ord(m[0]):03}", contents) + '"'
 
 
-def _edits(text: str) -> Iterator[edits.Edit]:
+def _edits(text: str, is_brief: bool) -> Iterator[edits.Edit]:
     place = 0
     while (place := _UP_TO_LENGTH.match(text, place).end() + 1) <= len(text):  # type: ignore[union-attr]
         operand = _Operand(text, place)
+        end = operand.tokens[-1].end
+        if is_brief:
+            yield place - 1, place, f"({_STRICT_FUNCTION}(("
+            yield end, end, ")))"
+            continue
         # A call must not run twice, so then the function raises the error by itself.
         description = f', "{operand.description()}"' if operand.has_call else ""
-        end = operand.tokens[-1].end
         yield place - 1, place, f"({_FUNCTION} and {_FUNCTION}(("
         yield end, end, f"){description}) or # {operand.on_one_line()})"
 
 
-def translate(text: str) -> str:
+def translate(text: str, is_brief: bool = False) -> str:
     """Operands that end together close from the inside out, hence the reversal before a stable sort."""
-    return edits.apply(text, reversed(list(_edits(text))))
+    return edits.apply(text, reversed(list(_edits(text, is_brief))))

@@ -19,7 +19,10 @@ local function length(value, what)
       error(('attempt to get length of ' .. (what == '' and 'a %s value' or what .. ' (a %s value)')):format(kind))
    end
 end
-setmetatable(_G.string, { __index = { __threpl_length = length } })
+
+-- Plain fields, since a script may give `string` any metatable, or have strings look in a copy of it.
+_G.string.__threpl_length = length -- luacheck: ignore 142
+_G.string.__threpl_strict_length = function(value) return length(value, '') end -- luacheck: ignore 142
 
 function _G.rawlen(value)
    if rawtype(value) == 'table' or rawtype(value) == 'string' then return #value end

@@ -32,8 +32,10 @@ end
 
 local function translate(text, name)
    local chunk, source = loader.parse(text, name)
-   if chunk and source:find('#', 1, true) then return compile(dialect.honour_len(source), name) end
-   return chunk, source
+   if not (chunk and source:find('#', 1, true)) then return chunk, source end
+   chunk = compile(dialect.honour_len(source, false), name)
+   if chunk then return chunk end
+   return compile(dialect.honour_len(source, true), name) -- a block had grown too long to jump over
 end
 
 function loader.loadstring(text, name, mode, environment)
