@@ -50,6 +50,10 @@ table.insert(package.loaders, 2, host.find)
 
 package.path = package.path .. ';' .. host.rocks .. '/?.lua;' .. host.rocks .. '/?/init.lua'
 
+-- Bundled code keeps Lua's own `next`, for where the order cannot show.
+local order = require 'threpl.order'
+private.pairs, _G.next = order.pairs, order.next
+
 local errors = require 'threpl.errors'
 private.error = errors.raise
 require('threpl.call').bindShortcut = function(request) return require('threpl.fast').bind(request) end

@@ -113,7 +113,7 @@ function crossing.pack(copies, ...)
          add(rawget(source, i))
       end
       if lengths[source] < 0 then
-         for key, value in next, source do
+         for key, value in pairs(source) do
             add(key, true)
             add(value)
          end

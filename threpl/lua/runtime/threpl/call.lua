@@ -209,7 +209,7 @@ end
 
 local function entries(source)
    local flat, count = {}, 0
-   for key, value in next, source do
+   for key, value in pairs(source) do
       flat[count + 1], flat[count + 2], count = key, value, count + 2
    end
    return flat

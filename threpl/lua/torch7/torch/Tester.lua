@@ -118,8 +118,9 @@ local function choose(tester, patterns)
       end
       if isChosen then names[#names + 1] = name end
    end
-   local _, pattern = next(unused)
-   if pattern and pattern ~= '' then error(("Couldn't find test '%s'"):format(pattern)) end
+   for _, pattern in pairs(unused) do
+      if pattern ~= '' then error(("Couldn't find test '%s'"):format(pattern)) end
+   end
    table.sort(names)
    return names
 end

@@ -51,7 +51,7 @@ function classes.defer(namespace, prefix, list)
          for _, name in ipairs(list) do
             local _ = namespace[name]
          end
-         return next, namespace, nil
+         return pairs(namespace)
       end,
       __index = function(_, name)
          if not waiting[name] then return nil end

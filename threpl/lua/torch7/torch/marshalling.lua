@@ -91,6 +91,32 @@ end
 
 local function isPrimitive(value) return TAGS[type(value)] and type(value) ~= 'table' end
 
+--- A table's keys and values in turn, in the order of `pairs`. Keys that are objects have only their addresses to go by
+--- there, so here they go by a value that is a number or a string, as in a graph's index, and then by their `ids`.
+local function entries(object, ids)
+   local items, count, objects = {}, 0, {}
+   for key, value in pairs(object) do
+      if isPrimitive(key) then
+         items[count + 1], items[count + 2], count = key, value, count + 2
+      else
+         objects[#objects + 1] = { key = key, value = value, kind = type(value), id = ids[key] or math.huge }
+      end
+   end
+   table.sort(objects, function(a, b)
+      if a.kind ~= b.kind then return a.kind < b.kind end
+      local isOrdered = a.kind == 'string' or a.kind == 'number'
+      if isOrdered and a.value ~= b.value then -- NaN comes last
+         local isNaN, isOtherNaN = a.value ~= a.value, b.value ~= b.value
+         if not (isNaN and isOtherNaN) then return isOtherNaN or a.value < b.value end
+      end
+      return a.id < b.id
+   end)
+   for _, entry in ipairs(objects) do
+      items[count + 1], items[count + 2], count = entry.key, entry.value, count + 2
+   end
+   return items
+end
+
 --- `seen` lasts as long as the file. `hook(value)` may replace each value just before it is written.
 function marshalling.source(seen, hook)
    local source, skipped = {}, nil
@@ -125,12 +151,9 @@ function marshalling.source(seen, hook)
    end
 
    function source.items(object)
-      local items, count = {}, 0
-      for key, value in next, object do
-         if hook then
-            key, value = hooked(key), hooked(value)
-         end
-         items[count + 1], items[count + 2], count = key, value, count + 2
+      local items = entries(object, seen.ids)
+      for i = 1, hook and #items or 0 do
+         items[i] = hooked(items[i])
       end
       return quirks.slice(items, 1)
    end
@@ -139,7 +162,7 @@ function marshalling.source(seen, hook)
       if marshalling.method(classes.classOf(object) or {}, 'write') then return nil, false end
       local fields = {}
       skipped = {}
-      for key, value in next, object do
+      for key, value in pairs(object) do
          local isWritable = marshalling.tag(value) or seen.enclosed and seen.isEnclosed(value)
          if isWritable then
             fields[key] = value

@@ -41,7 +41,7 @@ end
 
 --- A script's own global may hold the function too, but will not exist where the file is read.
 local function keyOf(holder, f)
-   for key, value in next, holder do
+   for key, value in pairs(holder) do
       local isLasting = rawequal(value, f) and type(key) == 'string' and (holder ~= _G or host.private[key])
       if isLasting and key:find('^[%w_]+$') then return key end
    end

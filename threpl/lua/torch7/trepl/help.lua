@@ -39,7 +39,7 @@ local OVERVIEW = {
 
 local function keyOf(holder, value)
    local best
-   for key, candidate in next, holder do
+   for key, candidate in pairs(holder) do
       if rawequal(candidate, value) and type(key) == 'string' and (not best or #key < #best) then best = key end
    end
    return best

@@ -104,7 +104,7 @@ function lookup.definition(value)
    end
    local class, first = getmetatable(value), nil
    class = type(value) == 'table' and (rawget(value, '__typename') and value or type(class) == 'table' and class)
-   for name, method in next, class or {} do
+   for name, method in pairs(class or {}) do
       local info = type(method) == 'function' and lookup.definition(method)
       if info and not (info.source:find('/torch/classes%.lua$') or info.source:find('/nn/support/')) then
          if name == '__init' then return info end
