@@ -43,3 +43,15 @@ def test_a_placed_layer_no_longer_asks_for_a_gpu(command, lua):
     lua.run("require 'nn' local net = nn.GPU(nn.Tanh(), 1) net._type = 'torch.CudaTensor' torch.save('g.t7', net)")
     command("g.t7", "c.t7")
     assert b"Cuda" not in Path("c.t7").read_bytes()
+
+
+def test_links_in_an_hdf5_file(command):
+    with h5py.File("a.h5", "w") as file:
+        file["g/x"] = [1, 2]
+        file["hard"], file["soft"], file["g/loop"] = file["g/x"], h5py.SoftLink("/g/x"), file["g"]
+        file["far"] = h5py.ExternalLink("other.h5", "/")
+    report = command("a.h5", "a.npz")
+    arrays = {name: x.tolist() for name, x in np.load("a.npz").items()}
+    assert arrays == {"g.x": [1, 2], "hard": [1, 2], "soft": [1, 2]}
+    assert "lie in other files: far" in report
+    assert "further names of a group: g.loop" in report

@@ -1,11 +1,10 @@
-"""The rocks that were a little C each: bit32, lua-utf8, md5, MATLAB's and NumPy's files and graphicsmagick."""
+"""The rocks that were a little C each: bit32, lua-utf8, md5, NumPy's files and graphicsmagick."""
 
 import hashlib
 
 import numpy as np
 import pytest
 from PIL import Image
-from scipy.io import loadmat, savemat
 
 
 @pytest.mark.parametrize(
@@ -53,28 +52,27 @@ def test_md5(lua):
     assert lua.show(r"require('md5').sumhexa('a\0\255')") == hashlib.md5(b"a\0\xff").hexdigest()
 
 
-def test_matlab_files_are_read(lua, tmp_path):
-    x = np.arange(6.0).reshape(2, 3)
-    savemat(tmp_path / "a.mat", {"x": x, "n": np.uint16([[60000]]), "s": {"name": "ab"}})
-    lua.run("matio = require 'matio' a, b = matio.load('a.mat'), require('mattorch').load('a.mat')")
-    assert lua.show("a.x, b.x, a.n, a.s.name") == "2x3[0 1 2 3 4 5] 3x2[0 3 1 4 2 5] 1x1[60000] 1x2[97 98]"
-    assert lua.show("matio.load('a.mat', 'x')") == "2x3[0 1 2 3 4 5]"
-
-
-def test_matlab_files_are_written(lua, tmp_path):
-    lua.run("""local x = torch.range(0, 5):view(2, 3)
-        require('matio').save('a.mat', {x = x, about = {name = 'ab'}})
-        require('mattorch').save('b.mat', x)""")
-    a, b = (loadmat(tmp_path / name, simplify_cells=True) for name in ("a.mat", "b.mat"))
-    assert a["x"].tolist() == b["x"].T.tolist() == [[0, 1, 2], [3, 4, 5]]
-    assert a["about"] == {"name": "ab"}
-
-
 def test_numpy_files(lua, tmp_path):
     np.savez(tmp_path / "a.npz", x=np.asfortranarray(np.arange(4, dtype=">i4").reshape(2, 2)))
     lua.run("npy = require 'npy4th' x = npy.loadnpz('a.npz').x npy.savenpy('b.npy', x) npy.savenpy('b.npy', x, 'a')")
     assert lua.show("x, x:type()") == "2x2[0 1 2 3] torch.IntTensor"
     assert np.load(tmp_path / "b.npy").tolist() == [[0, 1], [2, 3]] * 2
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.uint64([2**63]), "too large for a LongTensor"),
+        (np.array([1j]), "complex numbers"),
+        (np.array([{}]), "pickled objects"),
+        (np.array(["text"]), "do not hold numbers"),
+    ],
+)
+def test_numpy_arrays_that_no_tensor_holds(lua, tmp_path, array, message):
+    np.savez(tmp_path / "a.npz", odd=array)
+    error = lua.error("require('npy4th').loadnpz('a.npz')")
+    assert message in error
+    assert "as in odd" in error
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from math import prod
 from typing import Any
 
 from threpl.checkpoints import layers, tree, wiring
-from threpl.checkpoints.arrays import Stored
 from threpl.checkpoints.layers import Role
 from threpl.checkpoints.tree import Entry
 from threpl.checkpoints.wording import array_text, counted, short, size_text
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
+from threpl.formats.arrays.stored import Stored
 from threpl.formats.t7.values import Dict, List, Record, SavedFunction
 
 _DEEPEST = 40

@@ -2,14 +2,18 @@
 
 import contextlib
 import os
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from threpl.checkpoints import numpy_files, progress, safetensors_files, scientific_files
-from threpl.checkpoints.arrays import Stored
+from threpl.checkpoints import progress
 from threpl.core.dtypes import Array, DType
+from threpl.formats.arrays import hdf5_files, numpy_files, safetensors_files
+from threpl.formats.arrays.matlab import files as matlab
+from threpl.formats.arrays.matlab.values import flattened
+from threpl.formats.arrays.stored import Stored
 from threpl.formats.layers.gpu import Treatment
 from threpl.formats.stream import Stream
 from threpl.formats.t7 import loading
@@ -41,24 +45,33 @@ def _is_safetensors(head: bytes, path: str, size: int) -> bool:
     return path.lower().endswith(".safetensors") or (head[8:9] == b"{" and fits)
 
 
+def _remarking(arrays: list[Stored]) -> list[Stored]:
+    for remark in filter(None, (stored.remark for stored in arrays)):
+        warnings.warn(remark, stacklevel=1)
+    return arrays
+
+
 @contextlib.contextmanager
 def opened(path: str, treatment: Treatment | None) -> Iterator[Contents]:
     """With no `treatment` for GPU layers, the file is only skimmed."""
     skim = treatment is None
     with open(path, "rb") as raw:
-        head, size = raw.peek(16), os.fstat(raw.fileno()).st_size
+        head, size = raw.peek(matlab.HEAD), os.fstat(raw.fileno()).st_size
         with progress.metered(raw, "Reading", 0 if skim else size) as file:
-            if head.startswith((b"\x93NUMPY", b"PK", b"\x89HDF", b"MATLAB")) and not raw.seekable():
+            is_matlab = bool(matlab.version(head))
+            needs_seeking = is_matlab or head.startswith((numpy_files.NPY, numpy_files.NPZ, hdf5_files.SIGNATURE))
+            if needs_seeking and not raw.seekable():
                 raise FormatError("only a .t7 file can be read from a pipe")
-            if head.startswith(b"\x93NUMPY"):
-                yield Contents(".npy", size, numpy_files.list_npy(file, size))
-            elif head.startswith(b"PK"):
-                yield Contents(".npz", size, numpy_files.list_npz(file, size))
-            elif head.startswith((b"\x89HDF", b"MATLAB 7.3")):
-                is_matlab = head.startswith(b"MATLAB")
-                yield Contents(".mat" if is_matlab else ".h5", size, scientific_files.list_hdf5(path, is_matlab))
-            elif head.startswith(b"MATLAB"):
-                yield Contents(".mat", size, scientific_files.list_mat(path))
+            if head.startswith(numpy_files.NPY):
+                yield Contents(".npy", size, _remarking(numpy_files.list_npy(file, size)))
+            elif head.startswith(numpy_files.NPZ):
+                yield Contents(".npz", size, _remarking(numpy_files.list_npz(file, size)))
+            elif head.startswith(hdf5_files.SIGNATURE):
+                with hdf5_files.opened(path) as top:
+                    yield Contents(".h5", size, hdf5_files.list_arrays(top))
+            elif is_matlab:
+                with matlab.variables(path) as variables:
+                    yield Contents(".mat", size, [one for pair in variables.items() for one in flattened(*pair)])
             elif _is_safetensors(head, path, size):
                 yield Contents(".safetensors", size, safetensors_files.list_arrays(file))
             else:

@@ -9,10 +9,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from threpl.checkpoints import numpy_files, progress, safetensors_files, scientific_files
+from threpl.checkpoints import progress
 from threpl.checkpoints.weights import LONGEST_NAME, Weights
 from threpl.checkpoints.wording import listed, size_text
 from threpl.core.dtypes import Array
+from threpl.formats.arrays import hdf5_files, numpy_files, safetensors_files
+from threpl.formats.arrays.matlab import files as matlab
 from threpl.formats.atomic import replacing
 from threpl.formats.stream import Stream
 from threpl.formats.t7 import saving
@@ -39,9 +41,9 @@ FORMATS = {
     ".npy": Format(numpy_files.write_npy),
     ".npz": Format(numpy_files.write_npz, "/\\:"),  # its names are paths to a program that unpacks it
     ".safetensors": Format(safetensors_files.write, ""),
-    ".mat": Format(scientific_files.write_mat),
-    ".h5": Format(scientific_files.write_hdf5, "/"),
-    ".hdf5": Format(scientific_files.write_hdf5, "/"),
+    ".mat": Format(matlab.write),
+    ".h5": Format(hdf5_files.write, "/"),
+    ".hdf5": Format(hdf5_files.write, "/"),
 }
 
 

@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from threpl.checkpoints import progress, safetensors_files
+from threpl.checkpoints import progress
 from threpl.checkpoints.pytorch import overwriting
 from threpl.checkpoints.pytorch.calls import literal
 from threpl.checkpoints.pytorch.overwriting import Writer
 from threpl.checkpoints.pytorch.program import Program
 from threpl.checkpoints.wording import counted, listed, short, size_text
+from threpl.formats.arrays import safetensors_files
 from threpl.formats.atomic import replacing
 from threpl.formats.t7.values import FormatError
 

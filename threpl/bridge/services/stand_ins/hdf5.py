@@ -18,6 +18,7 @@ from threpl.bridge.values import decode, encode
 from threpl.core.dtypes import Array, Sizes
 from threpl.core.errors import shape_text
 from threpl.core.tensor import Tensor
+from threpl.formats.arrays import hdf5_files
 from threpl.formats.hdf5 import Store, open_store
 
 _MODES = ("r", "r+", "w", "w-", "a")
@@ -108,9 +109,8 @@ def close_file(root: Node) -> None:
 
 def names(group: Node) -> list[str]:
     """Of the groups and datasets in a group. Links that lead nowhere, and named types, are left out."""
-    kinds = _h5py().Group, _h5py().Dataset
     with group.using("list") as item:
-        return [decode(name) for name in item.id if isinstance(item.get(name), kinds)]
+        return [decode(name) for name in item.id if hdf5_files.member(item, name) is not None]
 
 
 def child(group: Node, name: str) -> tuple[Node, str, bool]:
@@ -120,8 +120,8 @@ def child(group: Node, name: str) -> tuple[Node, str, bool]:
         if not node.is_group:
             raise Refusal(f"no such child '{part}' of {node}, which is a dataset")
         with node.using("read") as item:
-            found = item.get(encode(part))
-        if not isinstance(found, _h5py().Group | _h5py().Dataset):
+            found = hdf5_files.member(item, encode(part))
+        if found is None:
             known = names(node)
             listing = ", ".join(known[:10]) + (", ..." if len(known) > 10 else "") or "nothing"
             raise Refusal(f"no such child '{part}' of {node}, which holds {listing}")
@@ -150,7 +150,7 @@ def _read(dataset: Node, item: Any, selection: tuple[slice, ...]) -> object:
     if item.shape is not None and _h5py().check_string_dtype(item.dtype):
         return np.asarray(item[selection], object).tolist()
     dtype = _element_type(dataset, item.dtype.base)
-    values = np.zeros(0, dtype) if item.shape is None else np.asarray(item[selection])
+    values = hdf5_files.elements(item, selection)
     # Where torch-hdf5's type would wrap the numbers round, they get one that holds them.
     return arrays.tensor_on(values.astype(dtype, copy=False) if _fits(values, dtype) else values)
 

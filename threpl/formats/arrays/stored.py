@@ -1,6 +1,7 @@
 """What the readers and writers of files of arrays share."""
 
 import contextlib
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from math import prod
@@ -9,9 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from threpl.core.dtypes import Array, Sizes
+from threpl.extras import MissingExtra
 from threpl.formats.t7.values import FormatError
 
+NOT_NUMBERS = "arrays that do not hold numbers"
 _CHUNK = 1 << 22
+_WARNINGS = threading.RLock()  # their filters are the whole process's, and workers read files too
 
 
 class Stored(NamedTuple):
@@ -22,16 +26,23 @@ class Stored(NamedTuple):
     sizes: Sizes
     read: Callable[[], Array] | None = None
     problem: str = ""
+    remark: str = ""  # on something odd that does not stop it from being read
+
+
+@contextlib.contextmanager
+def noting_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Keeps a library's warnings from the user."""
+    with _WARNINGS, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
 
 
 @contextlib.contextmanager
 def damaged() -> Iterator[None]:
     """Bad bytes make the libraries' readers raise errors of a dozen kinds."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    except (FormatError, MemoryError):
+        yield
+    except (FormatError, MemoryError, MissingExtra):
         raise
     except Exception as error:
         raise FormatError(f"the data is damaged: {str(error)[:200] or type(error).__name__}") from None

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from threpl import extras
-from threpl.checkpoints.arrays import Stored, read_elements, write_elements
 from threpl.core.dtypes import Array, Sizes
 from threpl.core.tensor import MAX_RANK
+from threpl.formats.arrays.stored import Stored, read_elements, write_elements
 from threpl.formats.t7.values import FormatError
 
 METADATA = "__metadata__"

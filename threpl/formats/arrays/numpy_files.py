@@ -1,7 +1,6 @@
 """`.npy` and `.npz` files. `np.load` is avoided: it allocates whatever a header asks for."""
 
 import contextlib
-import warnings
 import zipfile
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -10,17 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from threpl.checkpoints.arrays import Stored, damaged, read_elements
 from threpl.core.dtypes import Array
 from threpl.core.tensor import MAX_RANK
+from threpl.formats.arrays.stored import NOT_NUMBERS, Stored, damaged, noting_warnings, read_elements
 from threpl.formats.t7.values import FormatError
 
+NPY, NPZ = b"\x93NUMPY", b"PK"  # how each starts
 _BEST_DEFLATION = 1032  # to one
 _Opener = Callable[[], contextlib.AbstractContextManager[Any]]
 
 
 def _stored(name: str, size: int, open_member: _Opener) -> Stored:
-    with damaged(), open_member() as file:
+    with damaged(), noting_warnings(), open_member() as file:
         is_first_version = np.lib.format.read_magic(file) == (1, 0)
         header = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
         sizes, by_column, dtype = header(file)
@@ -30,18 +30,17 @@ def _stored(name: str, size: int, open_member: _Opener) -> Stored:
     if dtype.hasobject:
         return Stored(name, "object", sizes, problem="pickled objects, which are never loaded")
     if dtype.kind not in "biufc":
-        return Stored(name, dtype.name, sizes, problem="arrays that do not hold numbers")
+        return Stored(name, dtype.name, sizes, problem=NOT_NUMBERS)
     if (needed := prod(sizes) * dtype.itemsize) > size - start:
         raise FormatError(f"the data is truncated or damaged: {needed} bytes of elements cannot fit in {size - start}")
-    if needed < size - start:
-        warnings.warn(f"{size - start - needed} bytes after {name or 'the array'} were not read", stacklevel=1)
+    remark = f"{size - start - needed} bytes after {name or 'the array'} were not read" if needed < size - start else ""
 
     def read() -> Array:
         with damaged(), open_member() as file:
             file.read(start)
             return read_elements(file, dtype, sizes[::-1]).T if by_column else read_elements(file, dtype, sizes)
 
-    return Stored(name, dtype.name, sizes, read)
+    return Stored(name, dtype.name, sizes, read, remark=remark)
 
 
 def list_npy(file: Any, size: int) -> list[Stored]:
