@@ -49,6 +49,12 @@ def test_uncaught_it_says_where_and_the_status_is_130():
     assert (status, errors.splitlines()[0]) == (130, "(command line):2: interrupted!")
 
 
+def test_the_status_is_130_when_a_script_raises_it_again_in_its_own_words():
+    code = f"local _, problem = xpcall(function() print(1) {LOOPS[0]} end, debug.traceback) error('no: ' .. problem)"
+    assert interrupt(code)[0] == 130
+    assert interrupt(f"pcall(function() print(1) {LOOPS[0]} end) error('another')")[0] == 1
+
+
 def test_the_second_always_ends_the_script():
     assert interrupt(f"while true do pcall(function() print(1) {LOOPS[0]} end) end", times=2) == (130, "", "")
 

@@ -71,9 +71,7 @@ def _run_program(console: Console, options: Namespace) -> int:
     except LuaError as error:
         session.flush()
         _complain(error)
-        if not session.interrupts.raised and not (session.interrupts.presses and "interrupted!" in error.message):
-            return 1
-        return 130
+        return 130 if session.was_interrupted(error) else 1
     return 130 if session.interrupts.raised else 0
 
 

@@ -34,7 +34,8 @@ def test_a_seeded_program_repeats_itself(tmp_path):
 
 @pytest.mark.parametrize("walk", WALKS)
 def test_the_order(lua, walk):
-    code = f"""local t = {{'x', false, b = 1, [true] = 1, a = false, [print] = 1, [false] = 1, [0] = 1, [2.5] = 1, B = 1}}
+    code = f"""local t = {{'x', false, b = 1, [true] = 1, a = false,
+           [print] = 1, [false] = 1, [0] = 1, [2.5] = 1, B = 1}}
         for key in {walk} do io.write(key == print and 'print' or tostring(key), ' ') end"""
     assert lua.run(code) == "0 1 2 2.5 B a b false true print "
 

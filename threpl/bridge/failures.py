@@ -1,5 +1,6 @@
 """Python's exceptions, as the errors that Lua code sees."""
 
+from threpl.bridge import interrupts
 from threpl.bridge.values import FAILED, encode
 from threpl.core.errors import TensorError
 from threpl.extras import MissingExtra
@@ -28,7 +29,7 @@ def failure(name: str, error: BaseException) -> tuple[int, bytes]:
     elif isinstance(error, RecursionError):
         message = "stack overflow"
     elif isinstance(error, KeyboardInterrupt):
-        return FAILED, b"interrupted!"
+        return FAILED, encode(interrupts.MESSAGE)
     elif type(error).__name__ in ("LuaError", "LuaMemoryError"):
         return FAILED, encode(str(error).partition("\nstack traceback:")[0])
     else:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from threpl import __version__, system
-from threpl.bridge import dispatch, quirks, runtime
+from threpl.bridge import dispatch, interrupts, quirks, runtime
 from threpl.bridge.bundled import LUA_ROOT, lua_folders
 from threpl.bridge.context import Context
 from threpl.bridge.handles import NumberedHandles, StructHandles
@@ -54,6 +54,7 @@ class Interpreter:
             b"library": os.fsencode(module.__file__ or ""),
             b"version": __version__.encode(),
             b"colour": colour,
+            b"interruption": interrupts.MESSAGE.encode(),
             b"rocks": os.fsencode(system.rocks_folder()),
             b"types": self.values.to_lua(dispatch.element_types()),
             b"manifest": dispatch.manifest(),
@@ -107,6 +108,12 @@ class Interpreter:
     def allow_interrupts(self) -> None:
         """From now on, Lua stops with an error on `interrupts.request()`, at a small cost in speed."""
         self.call("threpl.interrupts", "enable")
+
+    def was_interrupted(self, error: LuaError) -> bool:
+        """Whether Ctrl-C caused an error, which a script may have caught and raised again."""
+        if self.interrupts.raised:
+            return True
+        return self.interrupts.presses > 0 and self.call("threpl.errors", "isInterrupt", error.message)[0]
 
     def set_output(self, out: Sink | None, err: Sink | None = None) -> None:
         """Send what Lua writes to these functions. None means the process's own stream."""

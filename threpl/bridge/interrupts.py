@@ -20,6 +20,8 @@ from threpl import system
 if TYPE_CHECKING:
     from threpl.bridge.preemption import Preemption
 
+MESSAGE = "interrupted!"  # of the error in Lua, as in Torch7. `errors.isInterrupt` recognises it.
+
 _PLANS: set[CodeType] = set()
 
 

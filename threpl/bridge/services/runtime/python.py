@@ -7,6 +7,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable
 
+from threpl.bridge import interrupts
 from threpl.bridge.bundled import LUA_ROOT
 from threpl.bridge.crossing.link import Link, Peer, Reply
 from threpl.bridge.crossing.operations import OPERATIONS, spread
@@ -34,7 +35,7 @@ def _message(error: BaseException) -> str:
     if isinstance(error, TensorError):
         return error.render(0)
     if isinstance(error, KeyboardInterrupt):
-        return "interrupted!"
+        return interrupts.MESSAGE
     return f"{type(error).__name__}: {error}".removesuffix(": ") + _place(error)
 
 

@@ -1,5 +1,7 @@
 -- Errors that point at the user's own code, never into threpl's.
 
+local host = require 'threpl.host'
+
 local errors = {}
 
 local throw, getinfo = error, debug.getinfo
@@ -32,6 +34,9 @@ function errors.raise(message, level)
    if type(message) == 'string' and level ~= 0 then message = where() .. message end
    throw(message, 0)
 end
+
+--- Whether an error is that of Ctrl-C, to which a script may have added words or a traceback.
+function errors.isInterrupt(value) return type(value) == 'string' and value:find(host.interruption, 1, true) ~= nil end
 
 --- A message that Lua itself placed in bundled code, moved to the user's line.
 function errors.relocate(message)
@@ -75,7 +80,7 @@ errors.adviser = { frames = function() return {} end, hint = function() end, rem
 --- A `hint` at the mistake, and the `stack`. After a stack overflow there is no room to load anything.
 local function examine(value)
    local findings, isText = {}, type(value) == 'string'
-   local isOrdinary = isText and not (value:find('stack overflow') or value:find('interrupted!$'))
+   local isOrdinary = isText and not (value:find('stack overflow') or errors.isInterrupt(value))
    pcall(function()
       local stack = (isOrdinary or errors.keepsStack) and errors.adviser.frames()
       findings.stack = errors.keepsStack and stack[1] and stack

@@ -3,6 +3,7 @@
 -- On LuaJIT the hook is off until Python turns it on (`bridge/preemption.py`). Otherwise it looks every so often.
 
 local errors = require 'threpl.errors'
+local host = require 'threpl.host'
 local polling = require('threpl.call').service('polling')
 
 local interrupts = {}
@@ -20,7 +21,7 @@ end
 
 --- Stops here if Ctrl-C has been pressed.
 function interrupts.poll()
-   if isRaised and isRaised(true) then errors.raise('interrupted!') end
+   if isRaised and isRaised(true) then errors.raise(host.interruption) end
 end
 
 local function preempted()

@@ -122,9 +122,9 @@ local function share(order, t)
    shape[ORDER], shapeCount = order, shapeCount + 1
 end
 
--- `next(t)` often only asks whether a table is empty, or takes any one key, and must not search a large table each time.
--- So there it gives the first key that is left in the last order, and notes its place as the order's `head`. That key
--- then stays first, even if a smaller one has been added, unless that one starts a list.
+-- `next(t)` often only asks whether a table is empty, or takes any one key, and must not search a large table each
+-- time. So there it gives the first key that is left in the last order, and notes its place as the order's `head`.
+-- That key then stays first, even if a smaller one has been added, unless that one starts a list.
 
 local function mayLead(t, key)
    local listStart = not isNil(rawget(t, 0)) and 0 or not isNil(rawget(t, 1)) and 1

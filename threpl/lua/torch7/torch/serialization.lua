@@ -152,7 +152,7 @@ end
 --- The reader's errors name the file, but those of a class's own `read` method do not.
 local function explain(problem, file)
    local name, object = files.flag(file, 'name'), stateOf(file).reading
-   if type(problem) ~= 'string' or problem:find(name, 1, true) or problem:find('interrupted!$') then return problem end
+   if type(problem) ~= 'string' or problem:find(name, 1, true) or errors.isInterrupt(problem) then return problem end
    local where = object and string.format('in %s, reading a %s', name, torch.type(object)) or 'in ' .. name
    return string.format('%s (%s)', errors.relocate(problem), where)
 end

@@ -1,5 +1,6 @@
 -- A table of a network's layers.
 
+local errors = require 'threpl.errors'
 local expect = require 'nn.support.expect'
 local printer = require 'torch.printer'
 local service = require('threpl.call').service('descriptions')
@@ -107,7 +108,7 @@ local function run(rows, input)
    _G.math.random = random -- luacheck: ignore 122
    if ok then return nil end
    problem = tostring(problem)
-   if problem:find('interrupted!$') then error(problem, 0) end
+   if errors.isInterrupt(problem) then error(problem, 0) end
    local failed = open[#open] or rows[1]
    failed.mark = 'fails on ' .. (failed.given or expect.shape(input))
    return problem:match(', given [^\n]*:\n(.*)') or problem

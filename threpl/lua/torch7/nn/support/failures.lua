@@ -36,7 +36,7 @@ end
 --- heading is followed by the layer, and the shapes of the arguments that its method was given.
 function failures.raise(problem, heading, layer, method, ...)
    -- A container that holds itself would give a stack overflow thousands of headings.
-   if type(problem) ~= 'string' or problem:find('interrupted!$') or problem:find('stack overflow$') then
+   if type(problem) ~= 'string' or errors.isInterrupt(problem) or problem:find('stack overflow$') then
       errors.rethrow(problem, 0)
    end
    local message = withoutOwnLine(problem)
