@@ -73,7 +73,10 @@ def _shortcut(found: Match, dtype: DType, kinds: Sequence[str]) -> dict[str, obj
         else:
             source, kind = "nil", p.kind.label.format(dtype) if p.kind.role == "result" else "nil"
         if p.kind.role != "dtype":
-            parameters.append(shortcuts.Parameter(source, kind, p.kind.role == "result", p.kind is KINDS["real"]))
+            is_element = p.kind in (KINDS["real"], KINDS["cell"])
+            if is_element and kind == "string":
+                return None
+            parameters.append(shortcuts.Parameter(source, kind, p.kind.role == "result", is_element))
     return shortcuts.request(found.form.shortcut, dtype, len(kinds), parameters)
 
 

@@ -3,6 +3,7 @@
 This is the one place where counting from 1 becomes counting from 0.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -109,6 +110,21 @@ def _number(label: str, finish: Callable[[Number], Any], role: str = "") -> Kind
     return Kind(label, _one_of(*NUMBERS), lambda kind, _d, _v: number_converter(kind, finish), role=role)
 
 
+def _leading_integer(text: bytes) -> int:
+    found = re.match(rb"\s*[-+]?\d{1,18}", text)
+    return int(found[0]) if found else 0
+
+
+def _accepts_cell(kinds: Sequence[str], dtype: DType) -> bool:
+    return kinds[0] in (NUMBERS if dtype.is_float else STRINGS)
+
+
+def _cell_converter(kind: str, dtype: DType, _values: Values) -> Converter:
+    if kind == "string":
+        return lambda token: dtype.cast(_leading_integer(token))
+    return number_converter(kind, dtype.cast)
+
+
 def _tensor(dtype: DType | None = None, **settings: Any) -> Kind:
     label = f"{dtype or '{}'}Tensor"
     return Kind(label, _one_of(label), lambda _k, _d, v: v.handles.tensors.__getitem__, result_type=dtype, **settings)
@@ -201,6 +217,8 @@ KINDS: dict[str, Kind] = {
     "numbers": _derived("table", "table", lambda table, _dtype, values: values.numbers(table)),
     "nested": _derived("table", "table", lambda table, _dtype, values: values.nested_numbers(table)),
     "real": Kind("number", _one_of(*NUMBERS), lambda kind, dtype, _v: number_converter(kind, dtype.cast)),
+    # The same, where Torch7's integer types also take any text: as the integer that it starts with, or else 0.
+    "cell": Kind("number", _accepts_cell, _cell_converter),
     "number": _number("number", float),
     "int": _number("number", whole),
     "index": _number("number", index),

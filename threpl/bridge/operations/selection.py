@@ -36,7 +36,7 @@ OPERATIONS = [
     _method(
         "indexFill",
         "Fills the listed slices with a value.",
-        Form(f"{_INDEXED}, value:real", in_place(indexing.fill_slices)),
+        Form(f"{_INDEXED}, value:cell", in_place(indexing.fill_slices)),
     ),
     operation(
         "gather",
@@ -58,7 +58,7 @@ OPERATIONS = [
         "maskedFill",
         "Sets the elements where a mask is 1 to a value.",
         Form(
-            "x:target, mask:ByteTensor, value:real",
+            "x:target, mask:ByteTensor, value:cell",
             masking(indexing.fill_masked),
             shortcut=Shortcut("picking.fill_masked"),
         ),

@@ -105,7 +105,7 @@ OPERATIONS = [
     _method(
         "fill",
         "Sets every element to a value.",
-        Form("s:targetStorage, value:real, ...", _fill, shortcut=Shortcut("elements.fill_cells")),
+        Form("s:targetStorage, value:cell, ...", _fill, shortcut=Shortcut("elements.fill_cells")),
     ),
     _method(
         "copy",
@@ -134,7 +134,7 @@ OPERATIONS = [
     _method(
         "_set",
         "",
-        Form("s:Storage, index:index, value:real", subscripts.set_cell, shortcut=Shortcut("elements.set_cell")),
+        Form("s:Storage, index:index, value:cell", subscripts.set_cell, shortcut=Shortcut("elements.set_cell")),
         syntax=SUBSCRIPT,
     ),
 ]

@@ -332,11 +332,11 @@ _SUBSCRIPTS = [
         "",
         Form("x:Tensor, index:position, value:real", subscripts.set_row, shortcut=Shortcut("elements.set_row")),
         Form("x:Tensor, index:position, values:AnyTensor", subscripts.set_row, shortcut=Shortcut("elements.set_row")),
-        Form("x:Tensor, indices:subscript, value:real", subscripts.set_part, shortcut=Shortcut("elements.set_part")),
+        Form("x:Tensor, indices:subscript, value:cell", subscripts.set_part, shortcut=Shortcut("elements.set_part")),
         Form(
             "x:Tensor, indices:subscript, values:AnyTensor", subscripts.set_part, shortcut=Shortcut("elements.set_part")
         ),
-        Form("x:Tensor, indices:coordinates, value:real", subscripts.set_element),
+        Form("x:Tensor, indices:coordinates, value:cell", subscripts.set_element),
         Form(
             "x:Tensor, mask:ByteTensor, value:real",
             results.pairing(indexing.fill_masked),
