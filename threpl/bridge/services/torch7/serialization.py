@@ -168,12 +168,16 @@ def message_writer() -> File:
 
 
 def take_bytes(file: File) -> bytes:
-    data = file.stream().file.trimmed().data[:-1].tobytes()
+    storage = file.stream().file.trimmed()
+    data = storage.data[:-1].tobytes()
+    storage.resize(0)  # the file lasts until Lua's collector finds it
     file.close()
     return data
 
 
-def storage_reader(source: Storage | bytes) -> File:
+def storage_reader(context: Context, source: Storage | bytes) -> File:
+    if isinstance(source, bytes):
+        context.values.handles.charge(len(source))
     storage = source if isinstance(source, Storage) else Storage(np.frombuffer(source, np.int8))
     if storage.dtype.itemsize != 1:
         raise Refusal(f"expected a CharStorage, got a {storage.dtype}Storage")
