@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakSet
 
 from threpl.bridge.interrupts import Interrupts
+from threpl.bridge.sharing import Sharing
 from threpl.bridge.values import Values
 from threpl.core.generator import Generator
 
@@ -30,6 +31,7 @@ class Console(Protocol):
 class Context:
     def __init__(self, values: Values, uses_shortcuts: bool) -> None:
         self.values, self.uses_shortcuts = values, uses_shortcuts
+        self.sharing = Sharing(values.handles)
         self.generator = Generator()
         self.interrupts = Interrupts()
         self.console: Console | None = None

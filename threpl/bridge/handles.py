@@ -36,7 +36,7 @@ class Handles:
         self.thread = 0  # once storages may be shared with workers, the thread that runs this session
 
     def claim(self) -> None:
-        """For wherever threads meet. Catches up with what others did to shared storages."""
+        """Catches up with what other threads did to shared storages."""
         self.thread = get_ident()
 
     def _is_elsewhere(self) -> bool:

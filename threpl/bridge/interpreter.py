@@ -87,7 +87,7 @@ class Interpreter:
     def call(self, module: str, function: str, *arguments: object) -> tuple[Any, ...]:
         """Call a function of a bundled Lua module. What it returns comes as lupa gives it."""
         if self.values.handles.thread:
-            self.values.handles.claim()
+            self.context.sharing.catch_up()
         with np.errstate(all="ignore"):  # C divides by zero without a word
             ok, _, *results = self._enter(encode(module), encode(function), *map(self.values.to_lua, arguments))
         if not ok:
@@ -140,4 +140,5 @@ class Interpreter:
         if self._disconnect:
             self._disconnect()
             self._disconnect = None
+            self.context.sharing.close()
             self.values.handles.release_all()

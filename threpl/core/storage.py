@@ -31,7 +31,7 @@ def allocate(dtype: DType, count: int, zeroed: bool = True) -> Array:
 class Storage:
     """`data` is replaced by every resize, so never keep it across one."""
 
-    __slots__ = ("_reserve", "data", "dtype", "fixed", "shared", "watchers")
+    __slots__ = ("__weakref__", "_reserve", "data", "dtype", "fixed", "shared", "watchers")
 
     def __init__(self, data: Array, fixed: str = "") -> None:
         self.data = self._reserve = data

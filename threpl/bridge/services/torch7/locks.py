@@ -18,7 +18,6 @@ def wait_for(context: Context, condition: threading.Condition, predicate: Callab
     while not condition.wait_for(predicate, 0.1):
         if context.interrupts.take():
             raise KeyboardInterrupt
-    context.values.handles.claim()
 
 
 def register(value: Any) -> int:
@@ -75,6 +74,7 @@ def lock(context: Context, mutex: Mutex) -> None:
     with mutex.changed:
         wait_for(context, mutex.changed, lambda: not mutex.is_locked)
         mutex.is_locked = True
+    context.sharing.catch_up()
 
 
 def unlock(mutex: Mutex) -> None:
@@ -103,8 +103,9 @@ def signal(condition: Condition) -> None:
             condition.changed.notify_all()
 
 
-def describe(queue: Queue) -> dict[str, object]:
+def describe(context: Context, queue: Queue) -> dict[str, object]:
     is_empty, is_full = not queue.jobs, len(queue.jobs) >= queue.size
+    context.sharing.catch_up()
     return {"size": queue.size, "serialize": queue.serialization, "isempty": int(is_empty), "isfull": int(is_full)}
 
 
@@ -113,6 +114,7 @@ def put(context: Context, queue: Queue, job: Any) -> None:
         wait_for(context, queue.changed, lambda: len(queue.jobs) < queue.size)
         queue.jobs.append(job)
         queue.changed.notify_all()
+    context.sharing.catch_up()
 
 
 def take(context: Context, queue: Queue) -> object:

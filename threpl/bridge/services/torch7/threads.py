@@ -13,6 +13,7 @@ from threpl.bridge.context import Context
 from threpl.bridge.interpreter import Interpreter, LuaError
 from threpl.bridge.services import Refusal
 from threpl.bridge.services.torch7.locks import wait_for
+from threpl.bridge.sharing import introduced
 from threpl.bridge.values import encode
 
 _GRACE = 2.0  # seconds that the end of a script waits for a job to finish
@@ -26,7 +27,7 @@ class Message:
 
 
 def message(context: Context, data: bytes) -> Message:
-    context.values.handles.claim()
+    context.sharing.catch_up()
     return Message(data, [])
 
 
@@ -34,9 +35,11 @@ def enclose(letter: Message, value: Any) -> None:
     letter.shared.append(value)
 
 
-def contents(context: Context, letter: Message) -> tuple[bytes, list[Any]]:
-    context.values.handles.claim()
-    return letter.data, letter.shared
+def contents(context: Context, letter: Message) -> tuple[bytes, list[tuple[object, ...]]]:
+    """Empties the message, which each Lua that it has passed through holds until its collector runs."""
+    context.sharing.catch_up()
+    data, shared, letter.data, letter.shared = letter.data, letter.shared, b"", []
+    return data, list(map(introduced, shared))
 
 
 class Thread:
@@ -45,7 +48,7 @@ class Thread:
         self.context: Context | None = None
         self.problem = ""
         self.ended, self.is_over = threading.Condition(), False
-        parent.values.handles.claim()
+        parent.sharing.catch_up()
         parent.threads[self] = None
         if parent.stop_threads is None:
             parent.stop_threads = _stop_all
@@ -59,12 +62,13 @@ class Thread:
         session = Interpreter()
         self.context, session.context.parent = session.context, self._parent
         try:
-            session.values.handles.claim()
+            session.context.sharing.catch_up()
             session.set_output(*self._parent.sinks)
             self._work(session)
         finally:
             if not session.close():
-                self._parent.losses.append("a worker could not write all of its files")
+                self._parent.losses.append("a worker lost some of its work")
+            session.call("threpl.sharing", "publish")
             session.disconnect()
 
     def _run(self) -> None:
@@ -138,6 +142,7 @@ def start(context: Context, code: bytes) -> Thread:
 def join(context: Context, thread: Thread) -> bytes | None:
     with thread.ended:
         wait_for(context, thread.ended, lambda: thread.is_over)
+    context.sharing.catch_up()
     return encode(thread.problem) or None
 
 
@@ -163,7 +168,9 @@ def next_result(context: Context, owner: Pool) -> tuple[int, int, bool, Message 
         if not jobs.results:
             raise Refusal("a worker has ended: " + "".join(thread.problem for thread in owner.threads))
         jobs.changed.notify_all()
-        return jobs.results.popleft()
+        result = jobs.results.popleft()
+    context.sharing.catch_up()
+    return result
 
 
 def close(context: Context, owner: Pool, waits: bool) -> None:

@@ -2,6 +2,7 @@
 -- make views and reach elements without Python.
 
 local ffi = require 'ffi'
+local followed = require 'threpl.followed'
 local host = require 'threpl.host'
 local records = require 'threpl.records'
 local types = require 'threpl.types'
@@ -49,6 +50,7 @@ local function finish(x, record)
    draft._slot = x._slot
    copy(cast(Writable, cast(BYTES, x)), draft, HANDLE_BYTES)
    records.replace(x._slot, record)
+   followed.notice(x)
    return x
 end
 

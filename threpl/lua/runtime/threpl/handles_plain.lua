@@ -1,5 +1,6 @@
 -- Tensor and storage handles on Lua 5.1: userdata that stand for numbered objects in Python.
 
+local followed = require 'threpl.followed'
 local host = require 'threpl.host'
 local memory = require 'threpl.memory'
 local userdata = require 'threpl.userdata'
@@ -39,6 +40,7 @@ handles.tensor, handles.storage = maker(types.Tensor), maker(types.Storage)
 function handles.rebind(x, number)
    drop(x)
    peers[x] = number
+   followed.notice(x)
 end
 
 return handles

@@ -7,6 +7,9 @@ local MIN_BUDGET = 16 * 2 ^ 20 -- small enough for fresh results to reuse memory
 --- `credit` is the bytes that may yet be allocated, and `slots` the handles that `records.lua` has room for.
 local memory = { credit = MIN_BUDGET, slots = math.huge }
 
+--- Functions to call before each collection.
+memory.before = {}
+
 local collect = collectgarbage
 
 --- Frees the storages of handles that the collector has found dead. The handles module sets this.
@@ -16,6 +19,9 @@ function memory.charge(bytes) memory.credit = memory.credit - bytes end
 
 function memory.collect()
    memory.credit = MIN_BUDGET
+   for _, f in ipairs(memory.before) do
+      f()
+   end
    collect()
    memory.sweep()
    local heap = 1024 * collect('count') -- a collection takes time in proportion to this

@@ -41,11 +41,13 @@ function sys.toc(verbose)
    return elapsed
 end
 
+local function sleep(seconds) require('threpl.sharing').during(machine.sleep, seconds) end
+
 --- Waits for a number of seconds.
-function sys.sleep(seconds) machine.sleep(seconds) end
+function sys.sleep(seconds) sleep(seconds) end
 
 --- Waits for a number of microseconds.
-function sys.usleep(microseconds) machine.sleep(expect.number(microseconds or 1, 1, 'usleep') / 1e6) end
+function sys.usleep(microseconds) sleep(expect.number(microseconds or 1, 1, 'usleep') / 1e6) end
 
 --- Whether a number is NaN.
 function sys.isNaN(number) return number ~= number end

@@ -2,14 +2,16 @@
 -- Then they move to `bridge/services/torch7/tds.py`.
 
 local classes = require 'torch.classes'
+local sharing = require 'threpl.sharing'
 local userdata = require 'threpl.userdata'
-local service = require('threpl.call').service('tds')
+
+local service = sharing.service('tds')
 
 local stores = {}
 
 local byKind, kindOf = {}, {}
 local own = setmetatable({}, { __mode = 'k' }) -- `entries` and `size`; or for a shared container, `store`
-local byIdentity = setmetatable({}, { __mode = 'v' })
+local byNumber = setmetatable({}, { __mode = 'v' })
 local PLAIN = { number = true, string = true, boolean = true, ['nil'] = true }
 
 function stores.class(kind)
@@ -32,26 +34,30 @@ function stores.checked(value)
    error(string.format('unsupported key/value type <%s> (set)', torch.type(value)))
 end
 
-local function outgoing(value) return not PLAIN[type(value)] and own[value] and stores.share(value) or value end
+local function outgoing(value)
+   if PLAIN[type(value)] then return value end
+   return own[value] and stores.share(value) or sharing.familyOf(value) == 'Tensor' and sharing.share(value) or value
+end
 
---- The container on a store from another session.
-function stores.onStore(store)
-   local kind, identity = service.identify(store)
-   local container = byIdentity[identity] or stores.new(kind)
-   byIdentity[identity], own[container].store = container, store
+--- This session's container on a store.
+function stores.receive(store, kind, number)
+   local container = byNumber[number] or stores.new(kind)
+   byNumber[number], own[container].store = container, store
    return container
 end
 
-local function incoming(value)
-   return type(value) == 'userdata' and not classes.nameOf(value) and stores.onStore(value) or value
+local function incoming(value, kind, number)
+   if not kind then return value end
+   return kind == 'Tensor' and sharing.receive(value, number) or stores.receive(value, kind, number)
 end
 
 --- Moves the entries to Python, and gives their store.
 function stores.share(container)
    local state = own[container]
    if state.store then return state.store end
-   local store, entries, plain = service.store(kindOf[classes.classOf(container)], state.size), state.entries, {}
-   state.store, state.entries, byIdentity[select(2, service.identify(store))] = store, nil, container
+   local number, entries, plain = sharing.numberOf(container), state.entries, {}
+   local store = service.store(kindOf[classes.classOf(container)], number, state.size)
+   state.store, state.entries, byNumber[number] = store, nil, container
    for key, value in pairs(entries) do
       local isPlain = (type(key) == 'string' or type(key) == 'number') and PLAIN[type(value)]
       if isPlain then
@@ -89,8 +95,10 @@ end
 function stores.resize(container, size)
    local state = own[container]
    if state.store then return service.resize(state.store, size) end
-   for i = size + 1, next(state.entries) and state.size or 0 do
-      state.entries[i] = nil
+   if next(state.entries) then -- a counter has none, and may go from any count to any other
+      for i = size + 1, state.size do
+         state.entries[i] = nil
+      end
    end
    state.size = size
 end
@@ -108,7 +116,8 @@ function stores.pairs(container)
       end
       repeat -- past those that have been removed meanwhile
          i = i + 1
-         key = incoming(keys[i])
+         key = keys[i]
+         if type(key) == 'table' then key = incoming(unpack(key)) end
          if type(key) ~= 'nil' then value = stores.get(container, key) end
       until type(key) == 'nil' or type(value) ~= 'nil'
       return key, value

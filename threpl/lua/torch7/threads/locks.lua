@@ -1,8 +1,8 @@
 -- Plain threads, mutexes and conditions. Another thread finds a mutex or a condition by its id.
 
-local call = require 'threpl.call'
+local sharing = require 'threpl.sharing'
 
-local service, workers = call.service('locks'), call.service('threads')
+local service, workers = sharing.service('locks'), sharing.service('threads')
 
 local locks = {}
 

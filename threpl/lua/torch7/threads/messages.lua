@@ -2,8 +2,9 @@
 
 local host = require 'threpl.host'
 local serialization = require 'torch.serialization'
-local service = require('threpl.call').service('threads')
-local types = require 'threpl.types'
+local sharing = require 'threpl.sharing'
+
+local service = sharing.service('threads')
 
 local messages = {}
 
@@ -24,33 +25,39 @@ end
 
 local function isContainer(value) return package.loaded.tds and require('tds.stores').isContainer(value) end
 
---- The message, and the list of what it encloses. `kind` is the name of a module such as threads.serialize.
+local function outgoing(item)
+   if isContainer(item) then return require('tds.stores').share(item) end
+   return packageNames[item] or sharing.familyOf(item) == 'Tensor' and sharing.share(item) or item
+end
+
+local function incoming(item, kind, number)
+   if type(item) == 'string' then return _G.require(item) end
+   if kind == 'Tensor' then return sharing.receive(item, number) end
+   return kind and require('tds') and require('tds.stores').receive(item, kind, number) or item
+end
+
+--- A message, which can be unpacked once. `kind` is the name of a module such as threads.serialize.
 function messages.pack(kind, value)
-   if kind ~= COPIED and kind ~= SHARED then return service.message(_G.require(kind).save(value):string()), {} end
+   if kind ~= COPIED and kind ~= SHARED then return service.message(_G.require(kind).save(value):string()) end
    packageName(value)
    local data, enclosed = serialization.pack(value, function(item)
       if type(item) == 'table' then return packageNames[item] end
-      return kind == SHARED and (types.families[getmetatable(item) or false] or isContainer(item))
+      return kind == SHARED and (sharing.familyOf(item) or isContainer(item))
    end)
    local message = service.message(data)
    for _, item in ipairs(enclosed) do
-      service.enclose(message, packageNames[item] or isContainer(item) and require('tds.stores').share(item) or item)
+      service.enclose(message, outgoing(item))
    end
-   return message, enclosed
+   return message
 end
 
---- The value, and the list of what the message encloses.
 function messages.unpack(kind, message)
    local data, enclosed = service.contents(message)
-   if kind ~= COPIED and kind ~= SHARED then return _G.require(kind).load(torch.CharStorage():string(data)), {} end
+   if kind ~= COPIED and kind ~= SHARED then return _G.require(kind).load(torch.CharStorage():string(data)) end
    for i, item in ipairs(enclosed) do
-      if type(item) == 'string' then
-         enclosed[i] = _G.require(item)
-      elseif not torch.typename(item) then
-         enclosed[i] = require('tds') and require('tds.stores').onStore(item)
-      end
+      enclosed[i] = incoming(unpack(item))
    end
-   return serialization.unpack(data, enclosed), enclosed
+   return serialization.unpack(data, enclosed)
 end
 
 return messages

@@ -1,7 +1,7 @@
 -- threads.Queue(size, serialization) or threads.Queue(id): A bounded queue of functions between threads.
 
 local messages = require 'threads.messages'
-local service = require('threpl.call').service('locks')
+local service = require('threpl.sharing').service('locks')
 
 local Queue, class = require('threads.locks').numbered(
    'Queue',
@@ -12,7 +12,7 @@ local Queue, class = require('threads.locks').numbered(
 function class:__index(key) return class[key] or service.describe(rawget(self, 'peer'))[key] end
 
 --- queue:addjob(f, ...): Adds a call, and waits if the queue is full.
-function class:addjob(...) service.put(self.peer, (messages.pack(self.serialize, { n = select('#', ...), ... }))) end
+function class:addjob(...) service.put(self.peer, messages.pack(self.serialize, { n = select('#', ...), ... })) end
 
 --- queue:dojob(): Waits for a call, makes it, and gives its results.
 function class:dojob()

@@ -3,7 +3,7 @@
 local errors = require 'threpl.errors'
 local memory = require 'threpl.memory'
 local messages = require 'threads.messages'
-local service = require('threpl.call').service('threads')
+local service = require('threpl.sharing').service('threads')
 
 local Threads = { __serialize = 'threads.serialize' }
 Threads.__index = Threads
@@ -85,9 +85,9 @@ local function add(self, queue, job, finish, ...)
    while not service.has_room(self.peer, queue) do
       self:dojob()
    end
-   local message, enclosed = messages.pack(self.kind, { n = select('#', ...) + 1, job, ... })
+   local message = messages.pack(self.kind, { n = select('#', ...) + 1, job, ... })
    self.lastJob, self.pendingCount = self.lastJob + 1, self.pendingCount + 1
-   self.pending[self.lastJob] = { finish = finish, enclosed = enclosed }
+   self.pending[self.lastJob] = { finish = finish }
    service.add_job(self.peer, queue, self.lastJob, message)
    memory.charge(MESSAGE_BYTES)
 end
@@ -106,9 +106,6 @@ function Threads:dojob()
    self.pending[number], self.pendingCount, self.errors = nil, self.pendingCount - 1, true
    if not ok then error(string.format('[thread %d callback] %s', id, outcome)) end
    local results = messages.unpack(self.kind, outcome)
-   for i, x in pairs(results.changed or {}) do
-      job.enclosed[i]:set(x)
-   end
    if job.finish then
       ok, outcome = xpcall(function() return job.finish(unpack(results, 1, results.n)) end, errors.capture)
       if not ok then error(string.format('[thread %d endcallback] %s\n%s', id, errors.describe(outcome))) end

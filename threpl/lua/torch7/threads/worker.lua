@@ -3,7 +3,7 @@
 local errors = require 'threpl.errors'
 local messages = require 'threads.messages'
 local output = require 'threpl.output'
-local service = require('threpl.call').service('threads')
+local service = require('threpl.sharing').service('threads')
 
 local worker = {}
 
@@ -22,20 +22,8 @@ end
 local function packed(...) return { n = select('#', ...), ... } end
 
 local function perform(kind, message)
-   local job, enclosed = messages.unpack(kind, message)
-   local before = {}
-   for i, x in ipairs(enclosed) do
-      before[i] = torch.isTensor(x) and x.new(x)
-   end
-   local results = packed(job[1](unpack(job, 2, job.n)))
-   -- Torch7 shares a tensor's geometry too. Here a change of it goes back with the results.
-   for i, x in ipairs(enclosed) do
-      if before[i] and x:dim() + before[i]:dim() > 0 and not x:isSetTo(before[i]) then
-         results.changed = results.changed or {}
-         results.changed[i] = x
-      end
-   end
-   return (messages.pack(kind, results))
+   local job = messages.unpack(kind, message)
+   return messages.pack(kind, packed(job[1](unpack(job, 2, job.n))))
 end
 
 function worker.serve(jobs, id, kind)
