@@ -66,13 +66,13 @@ def test_dropped_tensors_do_not_pile_up():
     assert int(th("-e", code).stdout) < 400_000  # kB, of 2.9 GB allocated
 
 
-def test_a_finalizer_that_uses_tensors_at_exit_cannot_crash():
+def test_a_finalizer_at_exit_runs_once_and_can_use_tensors():
     run = th(
         "-e",
         "local x = torch.ones(5000) p = newproxy(true) "
-        "getmetatable(p).__gc = function() io.write('ran') pcall(x.sum, x) end",
+        "getmetatable(p).__gc = function() io.write('ran ', x:sum()) end",
     )
-    assert (run.returncode, run.stdout, run.stderr) == (0, "ran", "")
+    assert (run.returncode, run.stdout, run.stderr) == (0, "ran 5000", "")
 
 
 @pytest.mark.parametrize(

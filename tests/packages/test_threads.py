@@ -2,13 +2,14 @@
 
 import signal
 import subprocess
+import tracemalloc
 
 import pytest
 from helpers import COMMAND, th
 
 SHARING = "local threads = require 'threads' threads.Threads.serialization('threads.sharedserialize') "
 BUSY = """local pool = require('threads').Threads(2)
-for _ = 1, 2 do pool:addjob(function() print('busy') io.stdout:flush() while true do end end) end
+pool:addjob(function() print('busy') io.stdout:flush() while true do end end)
 """
 
 
@@ -77,20 +78,80 @@ def test_cpu_as_gpu_reaches_workers():
     assert th("--cpu-as-gpu", "-e", code).stdout == "2\n"
 
 
-@pytest.mark.parametrize(("ending", "status"), [("", 0), ("error('no')", 1), ("os.exit(3)", 3)])
-def test_a_busy_worker_does_not_hold_up_the_end(ending, status):
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("error('no')", 1),
+        ("os.exit(3)", 3),
+        ("os.exit(0)", 0),
+        ("pool:addjob(function() error('caught') end) pcall(pool.synchronize, pool)", 0),
+    ],
+)
+def test_an_error_or_an_exit_does_not_wait_for_a_busy_worker(ending, status):
     run = th("-e", BUSY + ending)
     assert run.returncode == status
-    assert ("still busy" in run.stderr) == (not ending)
+    assert ("still busy" in run.stderr) == (status == 0)
 
 
-def test_ctrl_c_ends_a_wait_for_workers():
+@pytest.mark.parametrize("ending", ["", "os.exit(0, true)"])
+def test_the_end_of_a_script_waits_for_jobs_and_runs_their_callbacks(ending):
+    code = """local pool, other = require('threads').Threads(1), require('threads').Threads(1)
+        for i = 1, 3 do
+           pool:addjob(function() return torch.ones(i) end, function(x) other:addjob(function() print(x:sum()) end) end)
+        end """
+    run = th("-e", code + ending)
+    assert (run.returncode, run.stdout.split(), run.stderr) == (0, ["1", "2", "3"], "")
+
+
+def test_a_worker_waits_for_its_own_workers():
+    inner = "inner = require('threads').Threads(1) inner:addjob(function() return 'done' end, print)"
+    assert th("-e", f"require('threads').Threads(1, function() {inner} end)").stdout == "done\n"
+
+
+@pytest.mark.parametrize(
+    "arguments", ["function() error('disk full') end", "function() end, function() error('disk full') end"]
+)
+def test_a_job_that_fails_after_the_end_fails_the_program(arguments):
+    run = th("-e", f"require('threads').Threads(1):addjob({arguments})")
+    assert run.returncode == 1
+    assert "(command line):1: disk full" in run.stderr
+
+
+def test_a_collected_pool_finishes_with_what_its_callbacks_use(lua):
+    lua.run("""
+        local function start()
+           local pool, sum, log = require('threads').Threads(1), torch.zeros(1), io.open('log', 'w')
+           for i = 1, 3 do
+              pool:addjob(function() return i end, function(n) log:write(sum:add(n)[1]):flush() collectgarbage() end)
+           end
+        end
+        start() collectgarbage()""")
+    assert lua.show("io.open('log'):read('*a')") == "136"
+
+
+@pytest.mark.parametrize("ending", ["pool:synchronize()", ""])
+def test_ctrl_c_ends_a_wait_for_workers(ending):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "-e", BUSY + "pool:synchronize()"], **pipes) as process:
+    with subprocess.Popen([*COMMAND, "-e", BUSY + ending], **pipes) as process:
         assert process.stdout.readline().startswith(b"busy")
+        if not ending:
+            assert b"waiting for a worker's job, from (command line):2. Ctrl-C" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
         assert b"Traceback" not in process.stderr.read()
+
+
+@pytest.mark.parametrize("serialization", ["threads.serialize", "threads.sharedserialize"])
+def test_jobs_give_back_the_memory_of_their_upvalues_and_results(lua, serialization):
+    lua.run(f"threads = require 'threads' threads.serialization('{serialization}') pool = threads.Threads(1)")
+    tracemalloc.start()
+    try:
+        lua.run(
+            "for _ = 1, 100 do local x = torch.Tensor(5e5) pool:addjob(function() return x end) end pool:terminate()"
+        )
+        assert tracemalloc.get_traced_memory()[1] < 200e6  # of 400 MB shared, or 2 GB in copies
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(

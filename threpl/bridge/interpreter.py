@@ -129,8 +129,8 @@ class Interpreter:
         return self.call("trepl.entry", "report_losses")[0]
 
     def close(self, is_patient: bool = True) -> bool:
-        """Gives whether everything that was written has reached its file."""
-        self.context.finish(is_patient)
+        """Gives whether everything that was written has reached its file. If it `is_patient`, jobs finish first."""
+        self.context.finish(self.call("threpl.ending", "finish", is_patient)[0])
         has_lost = self.report_losses()
         self.flush()
         return not has_lost

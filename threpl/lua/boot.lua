@@ -62,6 +62,7 @@ require 'threpl.output'
 require 'threpl.loader'
 require 'threpl.dialect'
 require 'threpl.commands'
+require 'threpl.ending'
 require 'torch'
 if not jit then require 'threpl.quick_calls' end
 require 'trepl.environment'

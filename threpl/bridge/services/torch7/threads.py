@@ -16,7 +16,7 @@ from threpl.bridge.services.torch7.locks import wait_for
 from threpl.bridge.sharing import introduced
 from threpl.bridge.values import encode
 
-_GRACE = 2.0  # seconds that the end of a script waits for a job to finish
+_GRACE = 2.0  # seconds that a job gets to finish, where Torch7 would not wait for it at all
 
 
 class Message:
@@ -78,6 +78,7 @@ class Thread:
             self.problem = str(error)
         finally:
             self.context = None
+            del self._work  # which refers to the pool that refers to this
             gc.collect()  # a session and its Lua refer to each other
             with self.ended:
                 self.is_over = True
@@ -94,6 +95,8 @@ class Jobs:
         self.queues: list[deque[tuple[int, Message]]] = [deque() for _ in range(size + 1)]
         self.results: deque[tuple[int, int, bool, Message | bytes]] = deque()
         self.is_closed = False  # then workers end once their queues are empty, and results are dropped
+        self.is_abandoned = False  # then the end of the script does not wait for them
+        self.threads: list[Thread] = []
 
     def close(self) -> None:
         with self.changed:
@@ -105,7 +108,7 @@ class Pool:
     def __init__(self, context: Context, size: int, serialization: str) -> None:
         jobs = self.jobs = Jobs(size)
         context.pools.add(jobs)
-        self.threads = [
+        jobs.threads = [
             Thread(context, lambda session, n=n: session.call("threads.worker", "serve", jobs, n, serialization))  # type: ignore[misc]
             for n in range(1, size + 1)
         ]
@@ -160,13 +163,25 @@ def add_job(owner: Pool, worker: int, number: int, job: Message) -> None:
         owner.jobs.changed.notify_all()
 
 
+def await_result(context: Context, owner: Pool, seconds: float) -> bool:
+    """Whether there is a result in so much time."""
+    jobs, deadline = owner.jobs, time.monotonic() + seconds
+    with jobs.changed:
+        wait_for(context, jobs.changed, lambda: jobs.results or time.monotonic() > deadline)
+        return bool(jobs.results)
+
+
+def note_failure(context: Context, problem: str) -> None:
+    context.losses.append(f"a job that the script left behind has failed: {problem}")
+
+
 def next_result(context: Context, owner: Pool) -> tuple[int, int, bool, Message | bytes]:
     """The job's number, its worker, whether it succeeded, and what it gave or else its error."""
     jobs = owner.jobs
     with jobs.changed:
-        wait_for(context, jobs.changed, lambda: jobs.results or any(thread.is_over for thread in owner.threads))
+        wait_for(context, jobs.changed, lambda: jobs.results or any(thread.is_over for thread in jobs.threads))
         if not jobs.results:
-            raise Refusal("a worker has ended: " + "".join(thread.problem for thread in owner.threads))
+            raise Refusal("a worker has ended: " + "".join(thread.problem for thread in jobs.threads))
         jobs.changed.notify_all()
         result = jobs.results.popleft()
     context.sharing.catch_up()
@@ -174,9 +189,20 @@ def next_result(context: Context, owner: Pool) -> tuple[int, int, bool, Message 
 
 
 def close(context: Context, owner: Pool, waits: bool) -> None:
+    owner.jobs.is_abandoned = not waits
     owner.jobs.close()
-    for thread in owner.threads if waits else ():
+    for thread in owner.jobs.threads if waits else ():
         join(context, thread)
+
+
+def end_pools(context: Context) -> None:
+    """For when there are no jobs left. A worker may yet have files to write, or workers of its own."""
+    pools: list[Jobs] = [jobs for jobs in list(context.pools) if not jobs.is_abandoned]
+    for jobs in pools:
+        jobs.close()
+    for jobs in pools:
+        for thread in jobs.threads:
+            join(context, thread)
 
 
 def next_job(context: Context, jobs: Jobs, worker: int) -> tuple[int, Message] | None:

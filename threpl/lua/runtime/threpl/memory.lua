@@ -7,8 +7,8 @@ local MIN_BUDGET = 16 * 2 ^ 20 -- small enough for fresh results to reuse memory
 --- `credit` is the bytes that may yet be allocated, and `slots` the handles that `records.lua` has room for.
 local memory = { credit = MIN_BUDGET, slots = math.huge }
 
---- Functions to call before each collection.
-memory.before = {}
+--- Functions to call before each collection, and after one that the script asked for, when no operation is under way.
+memory.before, memory.afterRequest = {}, {}
 
 local collect = collectgarbage
 
@@ -31,6 +31,9 @@ end
 host.replace('collectgarbage', function(option, ...)
    if option ~= nil and option ~= 'collect' then return collect(option, ...) end
    memory.collect()
+   for _, f in ipairs(memory.afterRequest) do
+      f()
+   end
    return 0
 end)
 

@@ -1,14 +1,9 @@
 -- A pool of workers.
 
-local errors = require 'threpl.errors'
-local memory = require 'threpl.memory'
-local messages = require 'threads.messages'
-local service = require('threpl.sharing').service('threads')
+local Backlog = require 'threads.backlog'
 
 local Threads = { __serialize = 'threads.serialize' }
 Threads.__index = Threads
-
-local MESSAGE_BYTES = 2048 -- what the collector is told of a message, besides its tensors
 
 --- Threads.serialization([name]): Sets or gives how later pools pass values. 'threads.sharedserialize' shares tensors.
 function Threads.serialization(name)
@@ -23,18 +18,9 @@ function Threads.new(count, ...)
    if type(count) ~= 'number' or count < 0 or count > 4096 then
       error('expected a number of threads up to 4096, got ' .. tostring(count))
    end
-   local kind, results = Threads.__serialize, {}
-   local self = setmetatable({
-      N = math.floor(count),
-      pending = {},
-      pendingCount = 0,
-      lastJob = 0,
-      kind = kind,
-      errors = false,
-      __specific = true,
-      __running = true,
-      peer = service.pool(count, kind),
-   }, Threads)
+   Backlog.finishDropped()
+   local self, results = setmetatable({ N = math.floor(count), __specific = true, __running = true }, Threads), {}
+   self.backlog = Backlog.new(self, count, Threads.__serialize)
    for step = 1, select('#', ...) do
       for id = 1, self.N do
          self:addjob(id, (select(step, ...)), function(...) results[id] = { ... } end, id)
@@ -51,7 +37,9 @@ end
 function Threads:isrunning() return self.__running end
 
 local function running(self)
-   if type(self) ~= 'table' or not self.peer then error('a method is called with a colon, as in pool:synchronize()') end
+   if type(self) ~= 'table' or not self.backlog then
+      error('a method is called with a colon, as in pool:synchronize()')
+   end
    return self.__running and self or error('thread system is not running')
 end
 
@@ -70,10 +58,10 @@ function Threads:specific(flag)
 end
 
 --- pool:acceptsjob([id]): Whether `addjob` would not have to wait.
-function Threads:acceptsjob(id) return service.has_room(self.peer, queueOf(self, id)) end
+function Threads:acceptsjob(id) return running(self).backlog:hasRoom(queueOf(self, id)) end
 
 --- pool:hasjob(): Whether a job's `finish` has yet to be called.
-function Threads:hasjob() return running(self).pendingCount > 0 end
+function Threads:hasjob() return running(self).backlog.size > 0 end
 
 function Threads.haserror() return false end -- errors are raised at once
 
@@ -81,15 +69,7 @@ local function add(self, queue, job, finish, ...)
    if type(job) ~= 'function' then error('function callback expected') end
    if finish ~= nil and type(finish) ~= 'function' then error('function (or nil) endcallback expected') end
    if self.N == 0 then error('this pool has no threads') end
-   self.errors = false
-   while not service.has_room(self.peer, queue) do
-      self:dojob()
-   end
-   local message = messages.pack(self.kind, { n = select('#', ...) + 1, job, ... })
-   self.lastJob, self.pendingCount = self.lastJob + 1, self.pendingCount + 1
-   self.pending[self.lastJob] = { finish = finish }
-   service.add_job(self.peer, queue, self.lastJob, message)
-   memory.charge(MESSAGE_BYTES)
+   self.backlog:add(queue, job, finish, ...)
 end
 
 --- pool:addjob([id], job, [finish], ...): Has a worker call `job(...)`. Later, `finish` gets its results here.
@@ -101,16 +81,7 @@ end
 --- pool:dojob(): Waits for one job, and calls its `finish`.
 function Threads:dojob()
    if not self:hasjob() then error('dojob: there is no job to wait for') end
-   local number, id, ok, outcome = service.next_result(self.peer)
-   local job = self.pending[number]
-   self.pending[number], self.pendingCount, self.errors = nil, self.pendingCount - 1, true
-   if not ok then error(string.format('[thread %d callback] %s', id, outcome)) end
-   local results = messages.unpack(self.kind, outcome)
-   if job.finish then
-      ok, outcome = xpcall(function() return job.finish(unpack(results, 1, results.n)) end, errors.capture)
-      if not ok then error(string.format('[thread %d endcallback] %s\n%s', id, errors.describe(outcome))) end
-   end
-   self.errors = false
+   self.backlog:takeOne()
 end
 
 --- pool:synchronize(): Waits for all jobs, and calls their `finish`.
@@ -118,16 +89,15 @@ function Threads:synchronize()
    while self.__running and self:hasjob() do
       self:dojob()
    end
-   self.errors = false
+   self.backlog.hasFailed = false
 end
 
 --- pool:terminate(): Waits for all jobs, and ends the workers. After an error, it does not wait.
 function Threads:terminate()
    if not self.__running then return end
-   local waits = not self.errors
-   if waits then self:synchronize() end
+   if not self.backlog.hasFailed then self:synchronize() end
    self.__running = false
-   service.close(self.peer, waits)
+   self.backlog:close()
 end
 
 local function construct(_, ...) return Threads.new(...) end

@@ -43,12 +43,13 @@ function _G.layout(x) require('trepl.variables').layout(x) end
 function _G.repl() call.service('console').repl() end
 
 local exit = os.exit
-function os.exit(status, ...) -- luacheck: ignore 122
+function os.exit(status, closesLua) -- luacheck: ignore 122
    local exiting, isSuccess = call.service('exiting'), status == nil or status == true or status == 0
+   if closesLua then require('threpl.ending').finish(isSuccess) end
    local hasThreads = exiting.finish(isSuccess)
    if require('trepl.entry').report_losses() and isSuccess then status = 1 end
    if hasThreads then exiting.exit_at_once(tonumber(status) or status == false and 1 or 0) end
-   return exit(status, ...)
+   return exit(status, closesLua)
 end
 
 require 'trepl.preload'
