@@ -1,0 +1,1 @@
+"""Caffe's models, in both of its layer formats."""
