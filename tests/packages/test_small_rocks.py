@@ -97,3 +97,46 @@ def test_graphicsmagick(lua, tmp_path):
     assert np.array_equal(Image.open(tmp_path / "b.png"), pixels[:, ::-1])
     assert lua.show("wide, high") == "3 2"
     assert "has no method swirl" in lua.error("require('graphicsmagick').Image('a.png'):swirl(3)")
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),  # from GraphicsMagick 1.3.46
+    [
+        ("Undefined", [117, 111, 156]),
+        ("Undefined", [7, 116, 224, 106, 56, 115, 169, 201]),
+        ("Point", [10, 10, 250, 40, 40, 120, 200, 200]),
+        ("Box", [10, 10, 250, 40, 40, 120, 200, 200]),
+        ("Triangle", [10, 115, 237, 106, 65, 115, 165, 200]),
+        ("Hermite", [10, 108, 248, 89, 59, 119, 167, 200]),
+        ("Hanning", [10, 107, 248, 87, 58, 119, 168, 200]),
+        ("Hamming", [10, 110, 233, 95, 61, 113, 167, 200]),
+        ("Blackman", [10, 96, 249, 70, 51, 120, 171, 200]),
+        ("Gaussian", [24, 115, 202, 107, 66, 116, 165, 195]),
+        ("Quadratic", [25, 116, 194, 111, 70, 115, 165, 195]),
+        ("Cubic", [40, 119, 175, 119, 81, 115, 161, 190]),
+        ("Catrom", [0, 115, 249, 99, 44, 114, 172, 206]),
+        ("Lanczos", [0, 122, 251, 111, 23, 110, 181, 206]),
+        ("Bessel", [13, 120, 207, 114, 58, 112, 169, 199]),
+        ("Sinc", [0, 120, 251, 108, 28, 110, 179, 205]),
+    ],
+)
+def test_graphicsmagicks_filters(lua, name, expected):
+    printed = lua.run(f"""local row = torch.ByteTensor {{{{{{10, 250, 40, 120, 200}}}}}}
+        local picture = require('graphicsmagick').Image(row, 'I', 'DHW'):size({len(expected)}, 1, '{name}')
+        print(unpack(picture:toTensor('float', 'I', 'DHW'):mul(255):view(-1):totable()))""")
+    np.testing.assert_allclose(np.array(printed.split(), float), expected, atol=0.51)
+
+
+def test_a_hidden_colour_does_not_bleed(lua):
+    lua.run("picture = require('graphicsmagick').Image(torch.Tensor {{{1, 0.5}}, {{0, 1}}}, 'IA', 'DHW')")
+    assert lua.show("picture:size(1, 1):toTensor('float', 'IA', 'DHW')") == "2x1x1[0.5 0.5]"
+
+
+@pytest.mark.parametrize("colours", ["I", "IA", "RGB", "RGBA"])
+def test_graphicsmagick_keeps_16_bits(lua, colours):
+    lua.run(f"""local gm = require 'graphicsmagick'
+        local x = torch.range(1, {len(colours)} * 6):mul(1001):div(65535):view(-1, 2, 3)
+        gm.Image(x, '{colours}', 'DHW'):depth(16):save('a.png')
+        gm.Image('a.png'):save('b.png')
+        assert((gm.Image('b.png'):toTensor('double', '{colours}', 'DHW') - x):abs():max() < 1e-7)
+        assert((require('image').load('b.png', nil, 'double') - x):abs():max() < 1e-7)""")

@@ -3,6 +3,7 @@
 import io
 import os
 import struct
+import zlib
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,16 @@ from PIL import Image, PngImagePlugin, UnidentifiedImageError
 
 from threpl.bridge.quirks import LuaTable
 from threpl.bridge.services import Refusal
+from threpl.bridge.services.torch7 import image_files
 from threpl.core.dtypes import Array
 from threpl.core.tensor import Tensor
 from threpl.formats.atomic import replacing
 
-_FILTERS = {"Point": "NEAREST", "Box": "BOX", "Triangle": "BILINEAR", "Hamming": "HAMMING", "Hermite": "HAMMING"}
-_FILTERS |= dict.fromkeys(("Catrom", "Cubic", "Mitchell", "Gaussian", "Quadratic"), "BICUBIC")
-_FILTERS |= dict.fromkeys(("Undefined", "Lanczos", "Sinc", "Blackman", "Hanning", "Bessel"), "LANCZOS")
+_PNG_COLOURS = {1: 0, 2: 4, 3: 2, 4: 6}  # by the number of planes
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def _planes(picture: Any) -> Tensor:
-    if picture.mode.startswith("I"):
-        return Tensor.adopt(np.asarray(picture, np.float32)[None] / 65535)
     mode = ("L" if picture.mode in ("1", "L", "LA") else "RGB") + "A" * picture.has_transparency_data
     return Tensor.adopt(np.array(picture.convert(mode).split(), np.float32) / 255)
 
@@ -35,11 +33,15 @@ def _picture(x: Array) -> Any:
 def decode(data: bytes, name: str) -> tuple[Tensor, dict[str, Any]]:
     try:
         picture = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM"))
-        planes = _planes(picture)
+        is_deep = image_files.has_16_bits(picture)
+        planes = (
+            Tensor.adopt(image_files.samples(picture, data).astype(np.float32) / 65535) if is_deep else _planes(picture)
+        )
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         reason = "it is not a picture" if isinstance(error, UnidentifiedImageError) else error
         raise Refusal(f"error loading image {name}: {reason}") from None
-    settings = {"format": picture.format, "depth": 8, "colorspace": "RGB", "gamma": picture.info.get("gamma", 0)}
+    settings = {"format": picture.format, "depth": 16 if is_deep else 8, "colorspace": "RGB"}
+    settings["gamma"] = picture.info.get("gamma", 0)
     return planes, settings | {"profile": (picture.mode != "CMYK" and picture.info.get("icc_profile")) or None}
 
 
@@ -48,18 +50,43 @@ def read(path: str) -> tuple[Tensor, dict[str, Any]]:
         return decode(file.read(), path)
 
 
+def _gamma(settings: LuaTable) -> bytes:
+    return struct.pack(">I", round(settings[b"gamma"] * 1e5))
+
+
+def _deep_png(x: Array, settings: LuaTable) -> bytes:
+    """Pillow writes no colour of 16 bits."""
+    count, height, width = x.shape
+    rows = np.rint(np.clip(x, 0, 1) * 65535).transpose(1, 2, 0).astype(">u2", order="C")
+    chunks = {
+        b"IHDR": struct.pack(">IIBB3x", width, height, 16, _PNG_COLOURS[count]),
+        b"gAMA": _gamma(settings) if settings[b"gamma"] else None,
+        b"iCCP": settings[b"profile"] and b"icc\0\0" + zlib.compress(settings[b"profile"]),
+        b"IDAT": zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows)),
+        b"IEND": b"",
+    }
+    buffer = io.BytesIO()
+    buffer.write(b"\x89PNG\r\n\x1a\n")
+    for name, data in chunks.items():
+        if data is not None:
+            PngImagePlugin.putchunk(buffer, name, data)
+    return buffer.getvalue()
+
+
 def encode(x: Array, settings: LuaTable, kind: str, quality: int = 75) -> bytes:
     kind = Image.registered_extensions().get(f".{kind.lower()}", "")
     if kind not in Image.SAVE:
         raise Refusal("the picture needs a format, such as image:format('PNG')")
-    if settings[b"depth"] > 8:
-        raise Refusal("threpl's graphicsmagick.Image writes 8 bits for each colour, and no more")
+    if settings[b"depth"] > 8 and kind == "PNG":
+        return _deep_png(x, settings)
+    if settings[b"depth"] > 8 and kind in ("TIFF", "PPM"):  # the other formats have no more than 8
+        raise Refusal("threpl's graphicsmagick.Image writes 16 bits only as PNG: save that, or call depth(8)")
     options: dict[str, Any] = {"quality": quality, "icc_profile": settings[b"profile"]}
     if factors := settings[b"samplingFactors"]:
         options["subsampling"] = 0 if factors[1] == 1 else 2
     if settings[b"gamma"]:
         options["pnginfo"] = PngImagePlugin.PngInfo()
-        options["pnginfo"].add(b"gAMA", struct.pack(">I", round(settings[b"gamma"] * 1e5)))
+        options["pnginfo"].add(b"gAMA", _gamma(settings))
     buffer = io.BytesIO()
     _picture(x[: 3 if len(x) > 2 else 1] if kind == "JPEG" else x).save(buffer, kind, **options)
     return buffer.getvalue()
@@ -81,11 +108,14 @@ def channels(x: Array, letters: str) -> Tensor:
     return Tensor.adopt(np.array([planes[letter] for letter in letters]))
 
 
-def resize(x: Array, width: int, height: int, kind: str = "Undefined") -> Tensor:
-    if kind not in _FILTERS or min(width, height) < 1:
+def resize(x: Array, width: int, height: int, kind: str = "Undefined", blur: float = 1) -> Tensor:
+    from threpl.kernels import magick_filters
+
+    if kind == "Undefined":  # Lanczos would ring where there is alpha, and when it enlarges
+        kind = "Mitchell" if not len(x) % 2 or width * height > x[0].size else "Lanczos"
+    if kind not in magick_filters.FILTERS or min(width, height) < 1:
         raise Refusal(f"cannot resize to {width}x{height} with the filter {kind}")
-    planes = [Image.fromarray(plane).resize((width, height), Image.Resampling[_FILTERS[kind]]) for plane in x]
-    return Tensor.adopt(np.clip(np.array(planes), 0, 1))
+    return Tensor.adopt(magick_filters.resized(x, width, height, kind, blur))
 
 
 def reprofile(x: Array, old: bytes, new: bytes) -> Tensor:

@@ -77,7 +77,11 @@ def _decoded_as(data: bytes, layout: str) -> Array:
     return np.asarray(picture, np.int32).transpose(2, 0, 1)
 
 
-def _samples(picture: Any, data: bytes) -> Array:
+def has_16_bits(picture: Any) -> bool:
+    return picture.mode.startswith("I") or _layout(picture).endswith(";16B")
+
+
+def samples(picture: Any, data: bytes) -> Array:
     # Pillow keeps only the high byte of 16-bit colour, so it is asked again for the other bytes.
     layout = _layout(picture)
     if layout == _WIDE_GREY_ALPHA:
@@ -99,10 +103,10 @@ def decode(source: str | Array, as_bytes: bool) -> tuple[Tensor, int, bool]:
     with _opened(source, data) as picture:
         if picture.width * picture.height > _MOST_PIXELS:
             raise ValueError(f"it is {picture.width}x{picture.height}, and the limit is {_MOST_PIXELS:,} pixels")
-        samples = _samples(picture, data)
-    if as_bytes and samples.dtype != np.uint8:
-        samples = (samples >> 8).astype(np.uint8)
-    return Tensor.adopt(samples), 255 if samples.dtype == np.uint8 else 65535, is_cut
+        planes = samples(picture, data)
+    if as_bytes and planes.dtype != np.uint8:
+        planes = (planes >> 8).astype(np.uint8)
+    return Tensor.adopt(planes), 255 if planes.dtype == np.uint8 else 65535, is_cut
 
 
 def measure(path: str) -> tuple[int, int, int]:

@@ -84,16 +84,16 @@ function Image:clone()
    return adopt(Image.new(), self.path, pixels(self):clone(), settings)
 end
 
---- image:size([width], [height], [filter]): Gives the width and the height, or resizes. One number alone is the
+--- image:size([width], [height], [filter], [blur]): Gives the width and the height, or resizes. One number alone is the
 --- longer side if it is the first, and else the shorter.
-function Image:size(width, height, filter)
+function Image:size(width, height, filter, blur)
    local high, wide = pixels(self):size(2), pixels(self):size(3)
    if not (width or height) then return wide, high end
    if not (width and height) then
       local side, old = width or height, (width and math.max or math.min)(wide, high)
       width, height = side * wide / old, side * high / old
    end
-   return change(self, service.resize(pixels(self), width, height, filter))
+   return change(self, service.resize(pixels(self), width, height, filter, blur))
 end
 
 for _, name in ipairs { 'format', 'depth', 'gamma', 'colorspace', 'samplingFactors', 'interlace' } do
