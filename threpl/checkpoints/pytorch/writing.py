@@ -47,7 +47,10 @@ def write(source: str, root: Any, name: str, keeps_going: bool, is_forced: bool)
     text = program.source(
         os.path.basename(source), target.stem, weights_path.name, data_path.name if data_path else None
     )
-    files = {target: _text(text), weights_path: partial(safetensors_files.write, arrays=program.arrays)}
+    files: dict[Path, Writer] = {
+        target: _text(text),
+        weights_path: partial(safetensors_files.write, arrays=program.arrays),
+    }
     if data_path:
         files[data_path] = write_data
     size = sum(array.nbytes for array in program.arrays.values())

@@ -12,7 +12,7 @@ from threpl.extras import need
 from threpl.formats.caffe.schema import classes, old_kind
 
 _BLOBS_OF_LAYER = {2: ("OldLayer", 6), 100: ("Layer", 7)}  # by the layer's field in the net
-_NUMBERS = {5: np.dtype("<f4"), 8: np.dtype("<f8")}  # by their field in a blob
+_NUMBERS: dict[int, np.dtype[Any]] = {5: np.dtype("<f4"), 8: np.dtype("<f8")}  # by their field in a blob
 _GRADIENTS = (6, 9)
 _OLDEST_LAYER = 1  # a field of the old one
 _SIZED, _AT_ONCE = 2, 1 << 20

@@ -37,7 +37,7 @@ def _reading(path: str) -> Iterator[None]:
 
 def _tensor(array: Array) -> Tensor:
     try:
-        return arrays.tensor_on(np.require(array, array.dtype.newbyteorder("="), "CW"))
+        return arrays.tensor_on(np.require(array, array.dtype.newbyteorder("="), ["C", "W"]))
     except TensorError as error:
         raise _Unfit(f"{array.dtype.name} values ({error.render(1)})") from None
 
