@@ -67,7 +67,7 @@ FORMULA_FORMS = [
     (op.name, form.signature)
     for op in TABLE["Tensor"].values()
     for form in op.forms
-    if form.shortcut and form.shortcut.routine == "maps.resizing" and not op.name.startswith("_")
+    if form.shortcut and form.shortcut.routine == "memory.maps.resizing" and not op.name.startswith("_")
 ]
 
 

@@ -14,24 +14,37 @@ ANY_SIZE = 2**53
 
 
 class Shortcut(NamedTuple):
-    """`routine` is `module.name` in `lua/runtime/threpl/fast/`, and `limit` the most elements that it computes on.
+    """`routine` is `folder.module.name` in `lua/runtime/threpl/fast/`, and `limit` the most elements that it takes.
 
-    The routines of `maps` replay a `kernel`, which takes the call's parameters in order and only calls ufuncs.
+    The routines of `memory.maps` replay a `kernel`, which takes the call's parameters in order and only calls ufuncs.
+    If some cases of a routine in `memory` touch no elements, `geometry` names the routine that answers those alone.
     """
 
     routine: str
     limit: int = ONE_THREAD
     kernel: Callable[..., object] | None = None
+    geometry: str = ""
+
+    @property
+    def touches_memory(self) -> bool:
+        return self.routine.startswith("memory.")
+
+    def without_memory(self) -> Shortcut | None:
+        """What is left of it for tensors whose elements Lua cannot reach."""
+        if not self.touches_memory:
+            return self
+        return Shortcut(self.geometry) if self.geometry else None
 
 
 def shortcut(routine: str, limit: int = ONE_THREAD) -> Callable[[F], F]:
     """For a service or a kernel. A form of the operation table takes a `Shortcut` instead."""
 
     def declare(function: F) -> F:
-        function.shortcut = Shortcut(routine, limit, function if routine.startswith("maps.") else None)  # type: ignore[attr-defined]
+        kernel = function if routine.startswith("memory.maps.") else None
+        function.shortcut = Shortcut(routine, limit, kernel)  # type: ignore[attr-defined]
         return function
 
     return declare
 
 
-replayed = shortcut("maps.into", 2**22)  # for a kernel whose first parameter is its result
+replayed = shortcut("memory.maps.into", 2**22)  # for a kernel whose first parameter is its result

@@ -56,7 +56,7 @@ def _pixel_cells(x: Array, target: Array | float, weights: Array | None) -> tupl
     return cells.ravel(), None if weights is None else _class_weights(x, weights, classes.ravel())
 
 
-@shortcut("layers.nll", 1024)  # samples
+@shortcut("memory.layers.nll", 1024)  # samples
 def nll(
     x: Array, target: Array | float, weights: Array | None, average: bool, ignored: int, spatial: bool
 ) -> tuple[float, float]:
@@ -67,7 +67,7 @@ def nll(
     return 0 - float(loss / weight if average and weight else loss), float(weight)
 
 
-@shortcut("layers.nll_backward", 1024)
+@shortcut("memory.layers.nll_backward", 1024)
 def nll_backward(
     out: Array, target: Array | float, weights: Array | None, average: bool, ignored: int, spatial: bool
 ) -> None:

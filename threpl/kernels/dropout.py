@@ -9,7 +9,7 @@ from threpl.core.shortcuts import shortcut
 _DRAWS_AT_ONCE = 1 << 14  # keeps the generator's 64-bit outputs in the cache
 
 
-@shortcut("layers.drop")
+@shortcut("memory.layers.drop")
 def drop(out: Array, x: Array, noise: Array, keep: float, rescale: bool, generator: Generator) -> None:
     """Draws `noise`, which is contiguous and broadcasts over `x`, and multiplies by it."""
     cells, one = noise.reshape(-1), noise.dtype.type(1)

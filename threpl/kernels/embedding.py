@@ -14,12 +14,12 @@ def _rows(numbers: Array, weight: Array) -> Array:
     return positions(numbers, len(weight), "index {} out of range: the table has rows 1 to {}")
 
 
-@shortcut("layers.look_up")
+@shortcut("memory.layers.look_up")
 def look_up(out: Array, weight: Array, numbers: Array) -> None:
     weight.take(_rows(numbers, weight), 0, out, "clip")  # the default mode copies `out`
 
 
-@shortcut("layers.accumulate_rows", 1024)  # rows
+@shortcut("memory.layers.accumulate_rows", 1024)  # rows
 def accumulate(total: Array, gradient: Array, numbers: Array, scale: float, padding: int, by_frequency: bool) -> None:
     rows, width = _rows(numbers, total).ravel(), total.shape[1]
     if gradient.size != len(rows) * width:

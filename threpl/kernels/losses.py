@@ -45,7 +45,7 @@ def _target(x: Array, target: Array, weights: Array | None) -> Array:
     return target if weights is None else _weighted(paired(x, target, "target").copy(), weights)
 
 
-@shortcut("layers.squared")
+@shortcut("memory.layers.squared")
 def squared(x: Array, target: Array, divisor: float, weights: Array | None = None) -> float:
     """`weights` scale the target and not the error, as in Torch7's WeightedMSECriterion."""
     gap = _gap(x, _target(x, target, weights))

@@ -65,7 +65,7 @@ def _cells(window: Window, sizes: Sizes, counts: Sizes) -> tuple[Array, Array]:
     return reduce(np.add.outer, starts) + 1, reduce(np.add.outer, offsets).ravel()[::-1].copy()
 
 
-@shortcut("pooling.maximum", 16384)  # cells read
+@shortcut("memory.pooling.maximum", 16384)  # cells read
 def maximum(x: Array, y: Array, indices: Array, *geometry: int) -> None:
     window = windows.parse(geometry)
     rank = len(window)
@@ -93,7 +93,7 @@ def _targets(layer: str, x: Array, indices: Array) -> Iterator[tuple[slice, Arra
         yield block, cells.ravel()[chosen], chosen
 
 
-@shortcut("pooling.route", 16384)
+@shortcut("memory.pooling.route", 16384)
 def route(layer: str, x: Array, y: Array, indices: Array, rank: int, add: bool) -> None:
     """Sends each element of `y` to its cell of `x`, and zeroes the rest. `add` sums those that meet."""
     with writing(x) as x:

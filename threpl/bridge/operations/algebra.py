@@ -16,7 +16,7 @@ _Function = Callable[..., Any]
 
 def _direct(name: str, is_batch: bool = False) -> Shortcut | None:
     """A batch is worth the trip to NumPy."""
-    return None if is_batch else Shortcut(f"algebra.{name}", ANY_SIZE)
+    return None if is_batch else Shortcut(f"memory.algebra.{name}", ANY_SIZE)
 
 
 def _product(name: str, summary: str, function: _Function, is_batch: bool = False) -> Operation:

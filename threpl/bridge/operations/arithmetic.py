@@ -20,7 +20,7 @@ def _replay(routine: str, kernel: Kernel) -> Shortcut:
 
 
 def _form(signature: str, kernel: Kernel) -> Form:
-    return Form(signature, pointwise.operation(kernel), shortcut=_replay("maps.resizing", kernel))
+    return Form(signature, pointwise.operation(kernel), shortcut=_replay("memory.maps.resizing", kernel))
 
 
 def _in_place(operands: str, kernel: Kernel) -> Form:
@@ -29,7 +29,7 @@ def _in_place(operands: str, kernel: Kernel) -> Form:
 
 
 def _on_numbers(operands: str, kernel: Kernel) -> Form:
-    shortcut = Shortcut("maps.numbers", kernel=lambda x, *others: kernel(x, *others, x))
+    shortcut = Shortcut("memory.maps.numbers", kernel=lambda x, *others: kernel(x, *others, x))
     return Form(f"_:dtype, x:real, {operands}", pointwise.on_numbers(kernel), (FUNCTION,), shortcut)
 
 
@@ -174,7 +174,7 @@ OPERATIONS = [
         "*",
         np.multiply,
         *_EITHER_SIDE,
-        extra=[Form(_TWO_TENSORS, results.multiply, shortcut=Shortcut("algebra.multiply"))],
+        extra=[Form(_TWO_TENSORS, results.multiply, shortcut=Shortcut("memory.algebra.multiply"))],
     ),
     _operator("__div__", "/", elementwise.divide, _WITH_NUMBER),
     _operator("__mod__", "%", elementwise.remainder, _WITH_NUMBER),

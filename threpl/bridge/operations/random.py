@@ -19,7 +19,7 @@ _IN_LUA = ("uniform", "normal", "bernoulli", "integers", "integers_from_one")
 def _forms(parameters: str, distribution: Callable[..., Array]) -> tuple[Form, Form]:
     """One number, with parameters in double; or a whole tensor, with `real` ones in its own type."""
     name = distribution.__name__
-    one, many = (Shortcut(f"draws.{way}_{name}") if name in _IN_LUA else None for way in ("draw", "fill"))
+    one, many = (Shortcut(f"memory.draws.{way}_{name}") if name in _IN_LUA else None for way in ("draw", "fill"))
     return (
         Form(f"gen:Generator, {parameters.replace(':real', ':number')}", draw_one(distribution), (FUNCTION,), one),
         Form(f"x:target, gen:Generator, {parameters}", draw_into(distribution), shortcut=many),
@@ -80,7 +80,7 @@ OPERATIONS = [
         "Draws a whole number, or fills x: from low to high, from 1 to high, or over 32 bits.",
         *_forms("low:int, high:int", sampling.integers),
         *_forms("high:int", sampling.integers_from_one),
-        Form("gen:Generator", draw_one(sampling.bits), (FUNCTION,), Shortcut("draws.draw_bits")),
+        Form("gen:Generator", draw_one(sampling.bits), (FUNCTION,), Shortcut("memory.draws.draw_bits")),
         Form("x:target, gen:Generator, _:dtype", draw_into(sampling.bits_for_type)),
     ),
     operation(
@@ -99,19 +99,23 @@ OPERATIONS = [
     operation(
         "rand",
         "A tensor of uniform numbers in [0, 1).",
-        Form("res:into, gen:Generator, sizes:sizes", draw_sized(sampling.uniform), shortcut=Shortcut("draws.rand")),
+        Form(
+            "res:into, gen:Generator, sizes:sizes", draw_sized(sampling.uniform), shortcut=Shortcut("memory.draws.rand")
+        ),
         types=FLOATING,
     ),
     operation(
         "randn",
         "A tensor of standard normal numbers.",
-        Form("res:into, gen:Generator, sizes:sizes", draw_sized(sampling.normal), shortcut=Shortcut("draws.randn")),
+        Form(
+            "res:into, gen:Generator, sizes:sizes", draw_sized(sampling.normal), shortcut=Shortcut("memory.draws.randn")
+        ),
         types=FLOATING,
     ),
     operation(
         "randperm",
         "The numbers from 1 to n in random order.",
-        Form("res:into, gen:Generator, n:int", _permutation, shortcut=Shortcut("draws.randperm")),
+        Form("res:into, gen:Generator, n:int", _permutation, shortcut=Shortcut("memory.draws.randperm")),
     ),
     operation(
         "multinomial",
@@ -119,7 +123,7 @@ OPERATIONS = [
         Form(
             "res:outIndices, gen:Generator, weights:Tensor, n:int, replace:bool=false",
             stored(sampling.multinomial),
-            shortcut=Shortcut("draws.multinomial"),
+            shortcut=Shortcut("memory.draws.multinomial"),
         ),
         types=FLOATING,
     ),

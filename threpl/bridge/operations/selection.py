@@ -20,7 +20,7 @@ OPERATIONS = [
         Form(
             "res:out, x:Tensor, dim:dim, indices:indices",
             stored(indexing.select_slices),
-            shortcut=Shortcut("picking.index"),
+            shortcut=Shortcut("memory.picking.index"),
         ),
     ),
     _method(
@@ -41,18 +41,22 @@ OPERATIONS = [
     operation(
         "gather",
         "For each entry of indices, the element of x at that index along a dimension.",
-        Form("res:out, x:Tensor, dim:dim, indices:indices", results.gather, shortcut=Shortcut("picking.gather")),
+        Form("res:out, x:Tensor, dim:dim, indices:indices", results.gather, shortcut=Shortcut("memory.picking.gather")),
     ),
     operation(
         "scatter",
         "Writes a source, or one value, to the given indices along a dimension: the reverse of gather.",
-        Form(f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut=Shortcut("picking.scatter")),
-        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut=Shortcut("picking.scatter")),
+        Form(f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter")),
+        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter")),
     ),
     _method(
         "maskedSelect",
         "A vector of the elements where a mask is 1.",
-        Form("res:out, x:Tensor, mask:ByteTensor", results.select_masked, shortcut=Shortcut("picking.select_masked")),
+        Form(
+            "res:out, x:Tensor, mask:ByteTensor",
+            results.select_masked,
+            shortcut=Shortcut("memory.picking.select_masked"),
+        ),
     ),
     _method(
         "maskedFill",
@@ -60,7 +64,7 @@ OPERATIONS = [
         Form(
             "x:target, mask:ByteTensor, value:cell",
             masking(indexing.fill_masked),
-            shortcut=Shortcut("picking.fill_masked"),
+            shortcut=Shortcut("memory.picking.fill_masked"),
         ),
     ),
     _method(

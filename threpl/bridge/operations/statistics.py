@@ -12,8 +12,12 @@ from threpl.core.torch7.results import pairing, stored, value
 _Function = Callable[..., Any]
 
 
-def _in_lua(name: str, limit: int = ONE_THREAD) -> Shortcut | None:
-    return Shortcut(f"reductions.{name}", limit) if name else None
+def _in_lua(name: str) -> Shortcut | None:
+    return Shortcut(f"memory.reductions.{name}") if name else None
+
+
+def _ranking(name: str, limit: int = ONE_THREAD) -> Shortcut:
+    return Shortcut(f"memory.ranking.{name}", limit)
 
 
 def _reduction(whole: _Function, along: _Function, options: str = "", routine: str = "") -> tuple[Form, Form]:
@@ -31,8 +35,8 @@ def _extreme(name: str, word: str, whole: _Function, along: _Function) -> Operat
     return operation(
         name,
         summary,
-        Form("x:Tensor", value(whole), shortcut=_in_lua(name)),
-        _with_indices("dim:dim", along, _in_lua(f"{name}_along")),
+        Form("x:Tensor", value(whole), shortcut=_ranking(name)),
+        _with_indices("dim:dim", along, _ranking(f"{name}_along")),
     )
 
 
@@ -109,13 +113,13 @@ OPERATIONS = [
     operation(
         "sort",
         "The values in order along a dimension, and their original indices.",
-        _with_indices("dim:dim=last, descending:bool=false", sorting.sort, _in_lua("sort", sorting.FEW)),
+        _with_indices("dim:dim=last, descending:bool=false", sorting.sort, _ranking("sort", sorting.FEW)),
     ),
     operation(
         "topk",
         "The k smallest or largest values along a dimension, and their indices.",
         _with_indices(
-            "k:int=1, dim:dim=last, largest:bool=false, sorted:bool=false", sorting.top, _in_lua("topk", sorting.FEW)
+            "k:int=1, dim:dim=last, largest:bool=false, sorted:bool=false", sorting.top, _ranking("topk", sorting.FEW)
         ),
     ),
     operation(

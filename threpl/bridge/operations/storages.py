@@ -87,35 +87,37 @@ OPERATIONS = [
         Form(
             "allocator:Allocator, _:dtype, size:int?=0",
             lambda _, dtype, size: Storage.zeros(dtype, size),
-            shortcut=Shortcut("allocation.storage"),
+            shortcut=Shortcut("memory.allocation.storage"),
         ),
         Form(
             "allocator:Allocator, _:dtype, values:numbers, ...",
             lambda _, dtype, values: Storage(convert(np.array(values, np.float64), dtype.numpy)),
-            shortcut=Shortcut("tables.storage"),
+            shortcut=Shortcut("memory.tables.storage"),
         ),
         Form("other:Storage, offset:index?=1, size:int?=nil", Storage.window),
         Form("_:dtype, file:path, shared:bool?=false, size:int?=0, sharedMemory:bool?=false", _mapped),
         Form("_:dtype, size:int, address:int", _at_address),
         syntax=CONSTRUCTOR,
     ),
-    _method("size", "The number of elements.", Form("s:Storage, ...", len, shortcut=Shortcut("questions.length"))),
+    _method(
+        "size", "The number of elements.", Form("s:Storage, ...", len, shortcut=Shortcut("geometry.questions.length"))
+    ),
     _method("elementSize", "The bytes in one element.", Form("s:Storage, ...", lambda s: s.dtype.itemsize)),
     _method("resize", "Changes the size, keeping the first elements.", Form("s:targetStorage, size:int, ...", _resize)),
     _method(
         "fill",
         "Sets every element to a value.",
-        Form("s:targetStorage, value:cell, ...", _fill, shortcut=Shortcut("elements.fill_cells")),
+        Form("s:targetStorage, value:cell, ...", _fill, shortcut=Shortcut("memory.elements.fill_cells")),
     ),
     _method(
         "copy",
         "Copies a storage of any type and the same size.",
-        Form("s:targetStorage, source:AnyStorage, ...", _copy, shortcut=Shortcut("elements.copy_cells")),
+        Form("s:targetStorage, source:AnyStorage, ...", _copy, shortcut=Shortcut("memory.elements.copy_cells")),
     ),
     _method(
         "totable",
         "The elements, as a Lua table.",
-        Form("s:Storage, ...", lambda s: s.data, shortcut=Shortcut("tables.of_storage", 2**26)),
+        Form("s:Storage, ...", lambda s: s.data, shortcut=Shortcut("memory.tables.of_storage", 2**26)),
     ),
     _method(
         "string",
@@ -128,13 +130,13 @@ OPERATIONS = [
     _method(
         "_get",
         "",
-        Form("s:Storage, index:index", subscripts.get_cell, shortcut=Shortcut("elements.get_cell")),
+        Form("s:Storage, index:index", subscripts.get_cell, shortcut=Shortcut("memory.elements.get_cell")),
         syntax=SUBSCRIPT,
     ),
     _method(
         "_set",
         "",
-        Form("s:Storage, index:index, value:cell", subscripts.set_cell, shortcut=Shortcut("elements.set_cell")),
+        Form("s:Storage, index:index, value:cell", subscripts.set_cell, shortcut=Shortcut("memory.elements.set_cell")),
         syntax=SUBSCRIPT,
     ),
 ]

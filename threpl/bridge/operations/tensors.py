@@ -38,15 +38,19 @@ def _per_dimension(name: str, summary: str, numbers_of: Callable[[Tensor], Sizes
     def run(x: Tensor, dim: int | None) -> int | Storage:
         return Storage(np.array(numbers_of(x), LONG.numpy)) if dim is None else numbers_of(x)[views.checked_dim(x, dim)]
 
-    return _method(name, summary, Form("x:Tensor, dim:index?=nil, ...", run, shortcut=Shortcut(f"questions.{name}")))
+    return _method(
+        name, summary, Form("x:Tensor, dim:index?=nil, ...", run, shortcut=Shortcut(f"geometry.questions.{name}"))
+    )
 
 
 def _question(name: str, summary: str, run: Callable[..., object], others: str = "") -> Operation:
-    return _method(name, summary, Form(f"x:Tensor, {others}, ...", run, shortcut=Shortcut(f"questions.{name}")))
+    return _method(
+        name, summary, Form(f"x:Tensor, {others}, ...", run, shortcut=Shortcut(f"geometry.questions.{name}"))
+    )
 
 
 def _viewing(name: str, summary: str, signature: str, run: Callable[..., object]) -> Operation:
-    return _view(name, summary, Form(signature, run, shortcut=Shortcut(f"views.{name}")))
+    return _view(name, summary, Form(signature, run, shortcut=Shortcut(f"geometry.views.{name}")))
 
 
 def _reshaping(name: str, summary: str, shape: str, run: Callable[..., object]) -> Operation:
@@ -70,19 +74,32 @@ def _type(x: Tensor, dtype: DType | None) -> Tensor | str:
     return f"torch.{x.dtype}Tensor" if dtype is None else pointwise.converted(x, dtype)
 
 
-_FILL = Shortcut("maps.over", 2**20, lambda out, value: out.fill(value))
-_NEW, _RESIZE = Shortcut("allocation.sized"), Shortcut("allocation.resize")
-_SETTERS: dict[object, Shortcut] = {shapes.alias: Shortcut("views.set"), shapes.place: Shortcut("views.place")}
+_FILL = Shortcut("memory.maps.over", 2**20, lambda out, value: out.fill(value))
+_NEW = Shortcut("memory.allocation.sized")
+_RESIZE, _RESIZE_AS, _CONTIGUOUS, _CONVERT = (
+    Shortcut(f"memory.allocation.{name}", geometry=f"geometry.reuse.{name}")
+    for name in ("resize", "resizeAs", "contiguous", "convert")
+)
+_SELECT = Shortcut("memory.elements.select", geometry="geometry.views.select")
+_SQUEEZE = Shortcut("memory.elements.squeeze", geometry="geometry.views.squeeze")
+_GET_ROW = Shortcut("memory.elements.get_row", geometry="geometry.subscripts.row")
+_GET_PART = Shortcut("memory.elements.get_part", geometry="geometry.subscripts.part")
+_SETTERS: dict[object, Shortcut] = {
+    shapes.empty: Shortcut("geometry.empty.set"),
+    shapes.alias: Shortcut("geometry.reuse.set_alias"),
+    shapes.whole_storage: Shortcut("geometry.reuse.set_whole"),
+    shapes.place: Shortcut("geometry.reuse.set_place"),
+}
 
 # What the constructor and `set` both accept.
 _GEOMETRIES = [
-    Form("_:dtype", shapes.empty, shortcut=Shortcut("allocation.empty")),
-    Form("other:Tensor, ...", shapes.alias, shortcut=Shortcut("views.alias")),
-    Form("storage:Storage", shapes.whole_storage),
+    Form("_:dtype", shapes.empty, shortcut=Shortcut("geometry.empty.new")),
+    Form("other:Tensor, ...", shapes.alias, shortcut=Shortcut("geometry.reuse.alias")),
+    Form("storage:Storage", shapes.whole_storage, shortcut=Shortcut("geometry.reuse.whole")),
     Form(
         "storage:Storage, offset:index, sizes:LongStorage, strides:LongStorage?=nil",
         shapes.place,
-        shortcut=Shortcut("views.on_storage"),
+        shortcut=Shortcut("geometry.reuse.place"),
     ),
     Form("storage:Storage, offset:index, size_stride:ints", shapes.place_pairs),
     Form("_:dtype, sizes:LongStorage, strides:LongStorage?=nil", shapes.new, shortcut=_NEW),
@@ -96,7 +113,7 @@ _CREATION = [
         Form(
             "_:dtype, values:nested, ...",
             lambda dtype, values: results.store(shapes.empty(dtype), values),
-            shortcut=Shortcut("tables.tensor"),
+            shortcut=Shortcut("memory.tables.tensor"),
         ),
         *_GEOMETRIES,
         syntax=CONSTRUCTOR,
@@ -111,32 +128,32 @@ _CREATION = [
     _method(
         "resizeAs",
         "Resizes x to the shape of another tensor.",
-        Form("x:target, y:Tensor, ...", _like(shapes.resize), shortcut=Shortcut("allocation.resizeAs")),
+        Form("x:target, y:Tensor, ...", _like(shapes.resize), shortcut=_RESIZE_AS),
     ),
     _method(
         "clone",
         "A contiguous copy, with its own storage.",
-        Form("x:Tensor, ...", pointwise.clone, shortcut=Shortcut("allocation.clone")),
+        Form("x:Tensor, ...", pointwise.clone, shortcut=Shortcut("memory.allocation.clone")),
     ),
     _method(
         "contiguous",
         "x itself if it is contiguous, else a contiguous copy.",
-        Form("x:Tensor, ...", Tensor.contiguous, shortcut=Shortcut("allocation.contiguous"), may_return_self=True),
+        Form("x:Tensor, ...", Tensor.contiguous, shortcut=_CONTIGUOUS, may_return_self=True),
     ),
     _method(
         "copy",
         "Copies a tensor of any type and shape that has as many elements.",
-        Form("x:target, source:AnyTensor, ...", pointwise.copy, shortcut=Shortcut("maps.over", kernel=assign)),
+        Form("x:target, source:AnyTensor, ...", pointwise.copy, shortcut=Shortcut("memory.maps.over", kernel=assign)),
     ),
     _method(
         "type",
         "The name of x's type; or x converted to the named type, which is x itself if it has that type.",
-        Form("x:Tensor, name:typename?=nil, ...", _type, shortcut=Shortcut("allocation.convert"), may_return_self=True),
+        Form("x:Tensor, name:typename?=nil, ...", _type, shortcut=_CONVERT, may_return_self=True),
     ),
     _method(
         "totable",
         "The elements, as nested Lua tables.",
-        Form("x:Tensor, ...", lambda x: x.array, shortcut=Shortcut("tables.of_tensor", 2**26)),
+        Form("x:Tensor, ...", lambda x: x.array, shortcut=Shortcut("memory.tables.of_tensor", 2**26)),
     ),
     _method("__tostring__", "", Form("x:Tensor, ...", printing.text), syntax=METAMETHOD),
     operation(
@@ -149,12 +166,18 @@ _CREATION = [
     operation(
         "zeros",
         "A tensor of zeros.",
-        Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 0), shortcut=Shortcut("allocation.zeros")),
+        Form(
+            "res:into, sizes:sizes",
+            lambda r, s: pointwise.filled(r, s, 0),
+            shortcut=Shortcut("memory.allocation.zeros"),
+        ),
     ),
     operation(
         "ones",
         "A tensor of ones.",
-        Form("res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 1), shortcut=Shortcut("allocation.ones")),
+        Form(
+            "res:into, sizes:sizes", lambda r, s: pointwise.filled(r, s, 1), shortcut=Shortcut("memory.allocation.ones")
+        ),
     ),
     operation(
         "eye",
@@ -167,7 +190,7 @@ _CREATION = [
         Form(
             "res:into, first:number, last:number, step:number=1",
             results.sequence(creation.inclusive_range),
-            shortcut=Shortcut("allocation.range"),
+            shortcut=Shortcut("memory.allocation.range"),
         ),
     ),
     operation(
@@ -185,7 +208,7 @@ _CREATION = [
     operation(
         "reshape",
         "A copy of x in another shape.",
-        Form("res:out, x:Tensor, sizes:sizes", pointwise.reshape, shortcut=Shortcut("rearranging.reshape")),
+        Form("res:out, x:Tensor, sizes:sizes", pointwise.reshape, shortcut=Shortcut("memory.rearranging.reshape")),
     ),
     _view(
         "repeatTensor",
@@ -193,7 +216,7 @@ _CREATION = [
         Form(
             "res:out, x:Tensor, times:sizes",
             results.stored(creation.tile),
-            shortcut=Shortcut("rearranging.repeatTensor"),
+            shortcut=Shortcut("memory.rearranging.repeatTensor"),
         ),
     ),
     operation(
@@ -202,12 +225,12 @@ _CREATION = [
         Form(
             "res:out, x:Tensor, y:Tensor, dim:index=-1",
             results.stored(lambda x, y, dim: creation.concatenate([x, y], None if dim == -2 else dim)),
-            shortcut=Shortcut("rearranging.cat"),
+            shortcut=Shortcut("memory.rearranging.cat"),
         ),
         Form(
             "res:out, tensors:Tensors, dim:index=-1",
             results.stored(lambda parts, dim: creation.concatenate(parts, None if dim == -2 else dim)),
-            shortcut=Shortcut("rearranging.cat_list"),
+            shortcut=Shortcut("memory.rearranging.cat_list"),
         ),
         takes_list=True,
     ),
@@ -236,22 +259,21 @@ _QUESTIONS = [
     operation(
         "numel",
         "The number of elements.",
-        Form("x:Tensor, ...", lambda x: x.count, shortcut=Shortcut("questions.nElement")),
+        Form("x:Tensor, ...", lambda x: x.count, shortcut=Shortcut("geometry.questions.nElement")),
     ),
     _method("elementSize", "The bytes in one element.", Form("x:Tensor, ...", lambda x: x.dtype.itemsize)),
     _question("storage", "The storage that x views, or nil if it has none.", lambda x: (shapes.storage_of(x),)),
     _question("storageOffset", "Where in its storage x starts, from 1.", lambda x: x.offset + 1),
     _question("isContiguous", "Whether the elements lie in order, with no gaps.", Tensor.is_contiguous),
-    _method(
-        "isSize",
-        "Whether x has these sizes.",
-        Form("x:Tensor, sizes:LongStorage, ...", lambda x, sizes: shapes.sizes_of(x) == sizes),
+    _question(
+        "isSize", "Whether x has these sizes.", lambda x, sizes: shapes.sizes_of(x) == sizes, "sizes:LongStorage"
     ),
     _question("isSameSizeAs", "Whether two tensors have one shape.", lambda x, y: x.sizes == y.sizes, "y:Tensor"),
-    _method(
+    _question(
         "isSetTo",
         "Whether two tensors view the same storage in the same way.",
-        Form("x:Tensor, y:Tensor, ...", lambda x, y: shapes.storage_of(x) is not None and x.same_view(y)),
+        lambda x, y: shapes.storage_of(x) is not None and x.same_view(y),
+        "y:Tensor",
     ),
 ]
 
@@ -262,28 +284,29 @@ _VIEWS = [
         "x:Tensor, dim:dim, first:index, size:int, ...",
         views.narrow,
     ),
-    _viewing(
+    _view(
         "select",
         "A view of one slice, without that dimension. On a vector, the element.",
-        "x:Tensor, dim:index, index:index, ...",
-        views.select,
+        Form("x:Tensor, dim:index, index:index, ...", views.select, shortcut=_SELECT),
     ),
     _view(
         "sub",
         "A view between a first and a last index in each leading dimension. -1 is the end.",
-        Form("x:Tensor, first_last:positions", subscripts.sub, shortcut=Shortcut("views.sub")),
+        Form("x:Tensor, first_last:positions", subscripts.sub, shortcut=Shortcut("geometry.views.sub")),
     ),
     _viewing("transpose", "A view with two dimensions swapped.", "x:Tensor, dim1:dim, dim2:dim, ...", Tensor.transpose),
     _viewing("t", "The transposed view of a matrix.", "x:Tensor, ...", views.transpose_matrix),
     _view(
         "permute",
         "A view with the dimensions in another order.",
-        Form("x:Tensor, dims:indexes", views.permute, shortcut=Shortcut("views.permute"), may_return_self=True),
+        Form(
+            "x:Tensor, dims:indexes", views.permute, shortcut=Shortcut("geometry.views.permute"), may_return_self=True
+        ),
     ),
     _view(
         "unfold",
         "A view of every window of `size` along a dimension, `step` apart. The window is the last dimension.",
-        Form("x:Tensor, dim:dim, size:int, step:int, ...", Tensor.unfold),
+        Form("x:Tensor, dim:dim, size:int, step:int, ...", Tensor.unfold, shortcut=Shortcut("geometry.views.unfold")),
     ),
     _reshaping(
         "view",
@@ -302,18 +325,18 @@ _VIEWS = [
     _view(
         "squeeze",
         "A view without the dimensions of size 1, or without the given one. A lone element gives a number.",
-        Form("res:out, x:Tensor", views.squeeze, shortcut=Shortcut("views.squeeze")),
-        Form("res:out, x:Tensor, dim:dim", views.squeeze_dim, shortcut=Shortcut("views.squeeze")),
+        Form("res:out, x:Tensor", views.squeeze, shortcut=_SQUEEZE),
+        Form("res:out, x:Tensor, dim:dim", views.squeeze_dim, shortcut=_SQUEEZE),
     ),
     _view(
         "split",
         "A table of views, each `size` long.",
-        Form("x:Tensor, size:int, dim:dim?=1", views.split, shortcut=Shortcut("views.split")),
+        Form("x:Tensor, size:int, dim:dim?=1", views.split, shortcut=Shortcut("geometry.views.split")),
     ),
     _view(
         "chunk",
         "A table of at most n views of equal length.",
-        Form("x:Tensor, n:int, dim:dim?=1", views.chunk),
+        Form("x:Tensor, n:int, dim:dim?=1", views.chunk, shortcut=Shortcut("geometry.views.chunk")),
     ),
 ]
 
@@ -321,26 +344,40 @@ _SUBSCRIPTS = [
     _method(
         "_get",
         "",
-        Form("x:Tensor, index:position", subscripts.get_row, shortcut=Shortcut("elements.get_row")),
-        Form("x:Tensor, indices:subscript", subscripts.get_part, shortcut=Shortcut("elements.get_part")),
+        Form("x:Tensor, index:position", subscripts.get_row, shortcut=_GET_ROW),
+        Form("x:Tensor, indices:subscript", subscripts.get_part, shortcut=_GET_PART),
         Form("x:Tensor, indices:coordinates", subscripts.get_element),
-        Form("_res:out, x:Tensor, mask:ByteTensor", results.select_masked, shortcut=Shortcut("picking.select_masked")),
+        Form(
+            "_res:out, x:Tensor, mask:ByteTensor",
+            results.select_masked,
+            shortcut=Shortcut("memory.picking.select_masked"),
+        ),
         syntax=SUBSCRIPT,
     ),
     _method(
         "_set",
         "",
-        Form("x:Tensor, index:position, value:real", subscripts.set_row, shortcut=Shortcut("elements.set_row")),
-        Form("x:Tensor, index:position, values:AnyTensor", subscripts.set_row, shortcut=Shortcut("elements.set_row")),
-        Form("x:Tensor, indices:subscript, value:cell", subscripts.set_part, shortcut=Shortcut("elements.set_part")),
+        Form("x:Tensor, index:position, value:real", subscripts.set_row, shortcut=Shortcut("memory.elements.set_row")),
         Form(
-            "x:Tensor, indices:subscript, values:AnyTensor", subscripts.set_part, shortcut=Shortcut("elements.set_part")
+            "x:Tensor, index:position, values:AnyTensor",
+            subscripts.set_row,
+            shortcut=Shortcut("memory.elements.set_row"),
+        ),
+        Form(
+            "x:Tensor, indices:subscript, value:cell",
+            subscripts.set_part,
+            shortcut=Shortcut("memory.elements.set_part"),
+        ),
+        Form(
+            "x:Tensor, indices:subscript, values:AnyTensor",
+            subscripts.set_part,
+            shortcut=Shortcut("memory.elements.set_part"),
         ),
         Form("x:Tensor, indices:coordinates, value:cell", subscripts.set_element),
         Form(
             "x:Tensor, mask:ByteTensor, value:real",
             results.pairing(indexing.fill_masked),
-            shortcut=Shortcut("picking.fill_masked"),
+            shortcut=Shortcut("memory.picking.fill_masked"),
         ),
         Form("x:Tensor, mask:ByteTensor, values:Tensor", results.pairing(indexing.copy_masked)),
         syntax=SUBSCRIPT,

@@ -36,9 +36,9 @@ def request(shortcut: Shortcut, dtype: DType, count: int, parameters: Sequence[P
 
         operands: list[tuple[DType | str, DType | None]]
         operands = [(element_type(p.kind) or p.kind, dtype if p.is_element else None) for p in parameters]
-        if shortcut.routine == "maps.numbers":  # the first number is a tensor of one element
+        if shortcut.routine == "memory.maps.numbers":  # the first number is a tensor of one element
             operands[0] = dtype, None
         if (program := tracing.program(shortcut.kernel, operands)) is None:
             return None
         result["program"] = program
-    return result | {"parameters": described}
+    return result | {"parameters": described, "touchesMemory": shortcut.touches_memory}

@@ -1,7 +1,7 @@
 """Turning a kernel into Lua that calls the same loops of NumPy in the same order, and so gives the same bits.
 
 The kernel runs on stand-ins, which note each ufunc. Where it branches on a number, it runs again for the other branch.
-A branch that does anything else is left to Python. `lua/runtime/threpl/fast/maps.lua` wraps the result.
+A branch that does anything else is left to Python. `lua/runtime/threpl/fast/memory/maps.lua` wraps the result.
 """
 
 from __future__ import annotations
@@ -54,11 +54,11 @@ class _Run:
     def fresh(self, dtype: np.dtype[Any], is_single: bool = False) -> _Lane:
         if is_single:
             self.cells += 1
-            return _Lane(self, dtype, f"cells + {8 * self.cells}", "0")
+            return _Lane(self, dtype, f"CELLS + {8 * self.cells}", "0")
         self.temporaries += 1
         if self.temporaries > _MOST_TEMPORARIES:
             raise Untraceable
-        return _Lane(self, dtype, f"blocks + {self.temporaries} * spacing", str(dtype.itemsize))
+        return _Lane(self, dtype, f"CELLS + {self.temporaries} * SPACING", str(dtype.itemsize))
 
     def held(self, value: Any, dtype: np.dtype[Any]) -> _Lane:
         """An operand in memory, in the type that a loop needs."""

@@ -54,14 +54,14 @@ def _convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Win
         unfolding.convolve(x, y, weight, bias, window)
 
 
-@shortcut("convolution.forward", _SMALL)
+@shortcut("memory.convolution.forward", _SMALL)
 def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
     """Sets `y` to the convolution of `x`."""
     x, y, weight, window = _operands(x, y, weight, geometry)
     _convolve(x, y, weight, bias, window)
 
 
-@shortcut("convolution.transposed", _SMALL)
+@shortcut("memory.convolution.transposed", _SMALL)
 def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
     """Sets `x` to the sum of the kernels, each scaled by its element of `y`."""
     x, y, weight, window = _operands(x, y, weight, geometry)
@@ -74,7 +74,7 @@ def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry:
         folding.scatter(x, y, weight, bias, window)
 
 
-@shortcut("convolution.accumulate", _SMALL)
+@shortcut("memory.convolution.accumulate", _SMALL)
 def accumulate(
     x: Array, y: Array, grad_weight: Array, grad_bias: Array | None, full: bool, scale: float, *geometry: int
 ) -> None:

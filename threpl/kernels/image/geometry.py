@@ -16,7 +16,7 @@ from threpl.kernels.image.warping import inside, look_up, neighbourhood
 _SINGLE = np.float32
 
 
-@shortcut("pictures.crop")
+@shortcut("memory.pictures.crop")
 def crop(image: Array, x: int, y: int, width: int, height: int) -> Tensor:
     rows, columns = image.shape[-2:]
     if width < 1 or height < 1:
@@ -27,12 +27,12 @@ def crop(image: Array, x: int, y: int, width: int, height: int) -> Tensor:
     return Tensor.adopt(through_single(image[..., y : y + height, x : x + width]))
 
 
-@shortcut("pictures.flip", 2**16)
+@shortcut("memory.pictures.flip", 2**16)
 def flip(image: Array, axis: int) -> Tensor:
     return Tensor.adopt(np.flip(image, axis).copy())
 
 
-@shortcut("pictures.translate")
+@shortcut("memory.pictures.translate")
 def translate(image: Array, x: int, y: int) -> Tensor:
     def overlap(shift: int, length: int) -> slice:
         return slice(max(shift, 0), max(length + min(shift, 0), 0))
@@ -61,7 +61,7 @@ def _round_away(values: Array) -> Array:
     return np.trunc(values + np.copysign(0.5, values, dtype=np.float64))
 
 
-@shortcut("pictures.rotate", 2**17)
+@shortcut("memory.pictures.rotate", 2**17)
 def rotate(image: Array, angle: float, bilinear: bool) -> Tensor:
     if not abs(angle) <= np.finfo(_SINGLE).max.item():
         raise TensorError("image.rotate: the angle should be a finite number, got {}", angle)

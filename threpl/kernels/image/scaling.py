@@ -74,7 +74,7 @@ def _cubic(image: Array, size: int, axis: int) -> Array:
     return _finish(cubic(p0, p1, p2, p3, share), image, axis)
 
 
-@shortcut("pictures.scale", 2**17)
+@shortcut("memory.pictures.scale", 2**17)
 def scale(image: Array, height: int, width: int, mode: str) -> Tensor:
     result = image
     if mode == "simple":

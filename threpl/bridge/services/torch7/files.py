@@ -238,7 +238,7 @@ def _read_array(file: File, dtype: DType, count: int) -> Array:
         return short.values
 
 
-@shortcut("files.read")
+@shortcut("memory.files.read")
 def read(file: File, type_name: str, wanted: int | Storage | None) -> Number | Storage:
     """One number; a new storage of that many; or into a storage, giving the count."""
     dtype = BY_NAME[type_name]
@@ -273,7 +273,7 @@ def _write(file: File, data: bytes | Storage) -> bool:
     return True
 
 
-@shortcut("files.write")
+@shortcut("memory.files.write")
 def write(file: File, type_name: str, value: float | Storage) -> int | None:
     dtype = BY_NAME[type_name]
     if isinstance(value, Storage):
@@ -293,6 +293,6 @@ def readString(file: File, how: str) -> bytes:
     return text.removesuffix(b"\n") if how[1] == "l" else text
 
 
-@shortcut("files.writeString")
+@shortcut("memory.files.writeString")
 def writeString(file: File, text: bytes) -> int:
     return len(text) * _write(file, text)

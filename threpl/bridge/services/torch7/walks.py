@@ -23,7 +23,7 @@ def _cells(x: Tensor) -> Iterator[int]:
     return itertools.chain.from_iterable(rows)
 
 
-@shortcut("walks.visit")
+@shortcut("memory.walks.visit")
 def walk(context: Context, _callback: LuaFunction, x: Tensor, *others: Tensor) -> Callable[[Any], Any]:
     """For `apply` and `map`: a function that stores one element's new value and reads the next.
 

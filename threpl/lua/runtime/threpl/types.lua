@@ -39,4 +39,21 @@ end
 
 types.names, types.widths, types.isFloat = types.column('name'), types.column('width'), types.column('isFloat')
 
+--- By code, whether a type passes a test.
+local function those(test)
+   local passes = {}
+   for code, record in ipairs(types.all) do
+      passes[code] = test(record)
+   end
+   return passes
+end
+
+--- Whether the FFI reads an element as its value. C has no type for a float of 16 bits.
+types.isNumber = those(function(record) return not record.isFloat or record.width >= 4 end)
+--- Whether the elements are like those of a LongTensor, and of a ByteTensor.
+types.holdsIndices = those(function(record) return record.cType == types.all[types.LONG].cType end)
+types.holdsFlags = those(function(record) return record.cType == types.all[types.BYTE].cType end)
+--- Whether Lua may allocate, read and write the elements. A device clears this for the types whose memory it holds.
+types.isReachable = those(function() return true end)
+
 return types

@@ -1,23 +1,43 @@
 -- Shortcuts: routines that answer the common cases of an operation without Python. `core/shortcuts.py` declares them.
 --
--- A routine takes what its Python function takes, but as Lua has it: counting from 1, with nil for what was left out.
--- The plan has checked the kinds. It returns the results, with `false, false` for false; or else nil or false, before
--- it has done anything that Python would not do again. Errors are Python's to raise.
+-- Those in `geometry/` use only handles, the sizes of storages, and the LongStorages that sizes come in. So they suit a
+-- tensor wherever its elements lie. Those in `memory/` read, write or allocate elements.
 --
--- A module's function is a maker, `make(code, limit, request)`, which gives the routine for an element type, if any.
--- In a module that `isDirect`, it is the routine itself.
+-- A routine takes what its Python function takes, but as Lua has it: counting from 1, with nil for what was left out.
+-- The plan has checked the kinds. It returns the results, with `false, false` for false. Or it *declines*, with nil or
+-- false, before it has done anything that Python would not do again. Errors are Python's to raise.
+--
+-- A module's function is a *maker*, `make(code, limit, request)`, which gives the routine for an element type, if any.
+-- In a module that `isDirect`, it is the routine itself. A module that `needsNumbers` is not asked about a type whose
+-- elements the FFI cannot read as numbers.
 --
 -- So that shared helpers stay compilable, they have no loops, and never end in a tail call to a builtin or a vararg.
 
-local base = require 'threpl.fast.base'
+local compiling = require 'threpl.fast.compiling'
+local types = require 'threpl.types'
 
 local fast = {}
+
+local SHORTCUT = [[
+   return function($arguments)
+      $guard
+      return routine($sources)
+   end]]
+
+-- No argument need show the type that a routine was made for: consider a constructor, or `cat` of a table.
+local WHILE_REACHABLE = 'if not isReachable[%d] then return nil end'
+
+local function routineFor(request, module, name)
+   if module.isDirect then return module[name] end
+   if module.needsNumbers and not types.isNumber[request.code] then return nil end
+   return compiling.copyOf(module[name])(request.code, request.limit, request)
+end
 
 --- The shortcut for one overload and type, taking the call's own arguments; or nil.
 function fast.bind(request)
    local moduleName, name = request.routine:match('(.*)%.(.*)')
    local module = require('threpl.fast.' .. moduleName)
-   local routine = module.isDirect and module[name] or base.own(module[name])(request.code, request.limit, request)
+   local routine = routineFor(request, module, name)
    if not routine then return nil end
    local arguments, sources = {}, {}
    for i = 1, request.count do
@@ -26,11 +46,9 @@ function fast.bind(request)
    for i, parameter in ipairs(request.parameters) do
       sources[i] = parameter.source
    end
-   return base.compile(
-      'return function($arguments) return routine($sources) end',
-      { arguments = table.concat(arguments, ', '), sources = table.concat(sources, ', ') },
-      { routine = routine }
-   )
+   local parts = { arguments = table.concat(arguments, ', '), sources = table.concat(sources, ', '), guard = '' }
+   if request.touchesMemory and not module.isDirect then parts.guard = WHILE_REACHABLE:format(request.code) end
+   return compiling.run(SHORTCUT, parts, { routine = routine, isReachable = types.isReachable })
 end
 
 return fast
