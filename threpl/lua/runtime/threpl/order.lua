@@ -50,7 +50,7 @@ local function stepper(order)
    end
 end
 
---- The keys in order, and whether any is an object.
+--- The keys that can be sorted, in order, and the objects.
 local function sortedKeys(t)
    local keys, strings, objects = {}, {}, {}
    local count, stringCount, areNumbersSorted = 0, 0, true
@@ -74,15 +74,16 @@ local function sortedKeys(t)
    end
    if not isNil(rawget(t, false)) then keys[#keys + 1] = false end
    if not isNil(rawget(t, true)) then keys[#keys + 1] = true end
-   for i = 1, #objects do
-      keys[#keys + 1] = objects[i]
-   end
-   return keys, #objects > 0
+   return keys, objects
 end
 
 --- `lead`, if it is a key, comes first.
 local function newOrder(t, lead)
-   local keys, hasObjects = sortedKeys(t)
+   local keys, objects = sortedKeys(t)
+   local hasObjects = #objects > 0
+   for i = 1, #objects do
+      keys[#keys + 1] = objects[i]
+   end
    local order = { keys = keys, places = {}, count = #keys, hasObjects = hasObjects }
    for place = 2, isNil(lead) and 0 or order.count do
       if rawequal(keys[place], lead) then table.insert(keys, 1, table.remove(keys, place)) end
@@ -231,4 +232,13 @@ local function orderedPairs(t)
    return orderOf(t).step, t, nil
 end
 
-return { next = orderedNext, pairs = orderedPairs }
+--- The keys that can be sorted, in a list that must not be changed, and the objects.
+local function keysOf(t)
+   local order = sharedOrder(t)
+   if order then return order.keys, {} end
+   local keys, objects = sortedKeys(t)
+   if #keys <= SMALL and #objects == 0 then share(newOrder(t), t) end
+   return keys, objects
+end
+
+return { next = orderedNext, pairs = orderedPairs, keys = keysOf }

@@ -3,6 +3,7 @@
 local call = require 'threpl.call'
 local classes = require 'torch.classes'
 local closures = require 'torch.closures'
+local order = require 'threpl.order'
 local quirks = require 'threpl.quirks'
 local references = require 'torch.references'
 local types = require 'threpl.types'
@@ -79,7 +80,8 @@ function marshalling.builder(name)
    function builder.setFields(object, fields)
       if builder.enclosed and type(fields) == 'table' and fields[ENCLOSED] then return true end
       if type(fields) ~= 'table' or type(object) ~= 'table' then return false end
-      for key, value in pairs(fields) do
+      local isWatched = (classes.classOf(object) or {}).__newindex__ -- only that could tell the order
+      for key, value in isWatched and order.next or next, fields do
          object[key] = value
       end
       builder.finish(object)
@@ -94,25 +96,22 @@ local function isPrimitive(value) return TAGS[type(value)] and type(value) ~= 't
 --- A table's keys and values in turn, in the order of `pairs`. Keys that are objects have only their addresses to go by
 --- there, so here they go by a value that is a number or a string, as in a graph's index, and then by their `ids`.
 local function entries(object, ids)
-   local items, count, objects = {}, 0, {}
-   for key, value in pairs(object) do
-      if isPrimitive(key) then
-         items[count + 1], items[count + 2], count = key, value, count + 2
-      else
-         objects[#objects + 1] = { key = key, value = value, kind = type(value), id = ids[key] or math.huge }
-      end
+   local keys, objects = order.keys(object)
+   if objects[2] then
+      table.sort(objects, function(a, b)
+         local first, second = rawget(object, a), rawget(object, b)
+         local kind = type(first)
+         if kind ~= type(second) then return kind < type(second) end
+         if (kind == 'string' or kind == 'number') and first ~= second and (first == first or second == second) then
+            return second ~= second or first < second -- NaN comes last
+         end
+         return (ids[a] or math.huge) < (ids[b] or math.huge)
+      end)
    end
-   table.sort(objects, function(a, b)
-      if a.kind ~= b.kind then return a.kind < b.kind end
-      local isOrdered = a.kind == 'string' or a.kind == 'number'
-      if isOrdered and a.value ~= b.value then -- NaN comes last
-         local isNaN, isOtherNaN = a.value ~= a.value, b.value ~= b.value
-         if not (isNaN and isOtherNaN) then return isOtherNaN or a.value < b.value end
-      end
-      return a.id < b.id
-   end)
-   for _, entry in ipairs(objects) do
-      items[count + 1], items[count + 2], count = entry.key, entry.value, count + 2
+   local items, count = {}, #keys
+   for i = 1, count + #objects do
+      local key = objects[i - count] or keys[i]
+      items[2 * i - 1], items[2 * i] = key, rawget(object, key)
    end
    return items
 end
@@ -162,19 +161,19 @@ function marshalling.source(seen, hook)
       if marshalling.method(classes.classOf(object) or {}, 'write') then return nil, false end
       local fields = {}
       skipped = {}
-      for key, value in pairs(object) do
+      for key, value in next, object do
          local isWritable = marshalling.tag(value) or seen.enclosed and seen.isEnclosed(value)
          if isWritable then
             fields[key] = value
          else
-            skipped[#skipped + 1] = key
+            skipped[key] = true
          end
       end
-      return fields, skipped[1] ~= nil
+      return fields, next(skipped) ~= nil
    end
 
    function source.warn(object, path)
-      for _, key in ipairs(skipped) do
+      for key in pairs(skipped) do
          print(string.format('$ Warning: cannot write object field <%s> of <%s> %s', key, torch.type(object), path))
       end
    end
