@@ -46,6 +46,8 @@ class _Window:
 
 
 class File:
+    open = False  # until `__init__` has run, which a subclass may not get to
+
     def __init__(self, stream: Stream, mode: str) -> None:
         self._stream = stream
         self.readable, self.writable = "r" in mode, "w" in mode
