@@ -51,6 +51,24 @@ def test_a_failed_save_leaves_the_old_file_whole(lua, tmp_path):
     assert os.listdir(tmp_path) == ["a.t7"]
 
 
+def test_a_file_that_cannot_be_opened_gives_only_its_error(tmp_path):
+    done = th("-e", "io.write(select(2, pcall(torch.save, 'no/such.t7', 1)))", cwd=tmp_path)
+    assert "cannot open <no/such.t7>" in done.stdout and done.stderr == ""
+
+
+@pytest.mark.parametrize("value", ["torch.IntStorage{5, 6, 7}", "{torch.ByteStorage{1, 2}}"])
+def test_a_storage_that_lacks_four_bytes_does_not_pass_for_one_with_short_longs(lua, tmp_path, value):
+    lua.run(f"torch.save('a.t7', {value})")
+    (tmp_path / "a.t7").write_bytes((tmp_path / "a.t7").read_bytes()[:-4])
+    assert "truncated" in lua.error("torch.load('a.t7')")
+    with pytest.raises(threpl.FormatError, match="truncated"):
+        threpl.load("a.t7")
+    for first, mode in (0, "'b32'"), (1, "nil"):
+        lua.run(f"""local f = torch.DiskFile('a.t7', 'w'):binary():longSize(4)
+            f:writeObject(torch.IntStorage{{{first}}}) f:close()""")
+        assert lua.show(f"torch.load('a.t7', {mode})[1]") == str(first)
+
+
 def test_a_coroutine_cannot_be_saved(lua):
     assert "Unwritable object <thread> at <?>.1" in lua.error("torch.serialize{coroutine.create(function() end)}")
 

@@ -1,6 +1,9 @@
 """A stranger's file does not get to run code, and one's own functions need no flag."""
 
+import importlib.util
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +11,7 @@ from formats.samples import function, number, string, table, text
 from helpers import Lua, th
 
 import threpl
+from threpl.formats.t7 import bytecode
 
 COUNTER = "local n = 40 function count(step) n = n + step return n end"
 HINT = "--trust-files or set THREPL_TRUST_FILES=1"
@@ -61,7 +65,7 @@ def test_a_seal_does_not_fit_other_upvalues(lua, tmp_path):
 
 
 def test_a_seal_does_not_vouch_for_what_is_put_around_it(lua, tmp_path):
-    lua.run("torch.save('a.t7', function() end)")
+    lua.run("torch.save('a.t7', function() return 1 end)")
     own = (tmp_path / "a.t7").read_bytes()
     (tmp_path / "b.t7").write_bytes(table(90, number(1), own, number(2), function(91, b"ran = true")))
     (tmp_path / "c.t7").write_bytes(own + function(91, b"ran = true"))
@@ -84,6 +88,61 @@ def test_a_home_that_cannot_be_written_stops_no_save(lua, tmp_path, monkeypatch)
     (tmp_path / "file").touch()
     monkeypatch.setenv("HOME", str(tmp_path / "file"))
     assert lua.run(f"{COUNTER} torch.save('a.t7', count) io.write(torch.load('a.t7')(1))") == "41"
+    assert "a.t7 will need --trust-files" in lua.stderr and str(tmp_path / "file") in lua.stderr
+    with pytest.warns(UserWarning, match="will need --trust-files"):
+        threpl.save(threpl.load("a.t7"), "b.t7")
+    lua.run("torch.serialize(count) torch.save('a.t7', {1, function() end})")
+    assert lua.stderr == ""
+
+
+def test_a_pipe_that_cannot_be_signed_says_so_once(lua):
+    lua.run(f"""{COUNTER} local pipe = torch.PipeFile('cat > a.t7', 'w')
+        pipe:writeObject(count) pipe:writeObject(function() return 1 end) pipe:close()""")
+    assert lua.stderr.count("will need --trust-files") == 1
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "torch.serialize(value)",
+        "torch.serialize(value, 'ascii')",
+        "(function(f) f:writeObject(value) return f:storage():string():sub(1, -2) end)(torch.MemoryFile():binary())",
+    ],
+)
+def test_what_was_serialised_and_written_by_hand_is_ones_own(lua, stranger, tmp_path, data):
+    stranger("torch.save('theirs.t7', function() return 2 end)")
+    lua.run(f"""{COUNTER} local value = {{count, torch.load('theirs.t7')}}
+        local file = io.open('a.t7', 'wb') file:write({data}) file:close()""")
+    done = th("-e", "t = torch.load('a.t7') io.write(t[1](1)) t[2]()", cwd=tmp_path)
+    assert done.stdout == "41" and HINT in done.stderr
+
+
+def test_a_layer_that_a_stranger_froze_stays_frozen(lua, stranger):
+    stranger("""require 'nn' local layer = nn.Linear(1, 1) layer:zeroGradParameters()
+        layer.accGradParameters = function() end torch.save('a.t7', layer)""")
+    lua.run("m = torch.load('a.t7'):clone() m:forward(torch.ones(1)) m:backward(torch.ones(1), torch.ones(1))")
+    assert lua.show("m.gradWeight") == "1x1[0]"
+
+
+EMPTY = ["function() end", "function(self, x, ...) return end", "\n" * 200 + "function() --[[ frozen ]] end"]
+NOT_EMPTY = ["function() return 1 end", "function(...) return ... end", "function() x = function() end end"]
+
+
+@pytest.mark.parametrize("build", ["luajit20", "luajit21", "lua51", "lua52", "lua53"])
+def test_an_empty_function_of_any_build_needs_no_trust(lua, tmp_path, build):
+    if not importlib.util.find_spec(f"lupa.{build}"):
+        pytest.skip("lupa lacks it here")
+    cases = [(text, strips) for text in EMPTY + NOT_EMPTY for strips in ("true", "false")]
+    program = f"""from lupa.{build} import LuaRuntime
+for text, strips in {cases}: print(LuaRuntime(encoding=None).eval(f"string.dump({{text}}, {{strips}})").hex())"""
+    dumps = map(bytes.fromhex, subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    for (source, _), code in zip(cases, dumps, strict=True):
+        assert bytecode.does_nothing(code) == (source in EMPTY)
+        assert not any(bytecode.does_nothing(code[:size]) for size in range(16))
+        (tmp_path / "a.t7").write_bytes(function(1, code))
+        lua.run("f = torch.load('a.t7') torch.save('b.t7', f)")
+        assert lua.show("(pcall(f, 1))") == str(source in EMPTY).lower()
+        assert threpl.load("b.t7").code == code
 
 
 def test_harmless_names_need_no_trust(lua, stranger):

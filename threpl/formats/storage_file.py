@@ -63,6 +63,8 @@ class StorageFile:
     def seekable(self) -> bool:
         return True
 
+    readable = seekable
+
     def flush(self) -> None:
         """Every write goes straight to the storage."""
 

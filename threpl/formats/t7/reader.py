@@ -89,6 +89,7 @@ class Reader:
         self.dtypes: Counter[DType] = Counter()  # of the tensors that have elements
         self._has_read_longs = False
         self._is_aligned = False  # whether something has shown that longs have the size that the stream assumes
+        self._may_be_cut = False  # whether the data ends in what may be a longer count, and elements that lack 4 bytes
         self._objects: dict[int, Any] = {}
         self._seals = None if is_own else trust.Seals(stream)
         self._stands_alone = True  # whether the outermost object cannot refer to any other
@@ -113,6 +114,8 @@ class Reader:
         """After a read with a guessed size of long. Misread data often parses, but then it does not end in step."""
         if not self._is_aligned and self.stream.peek(1):
             raise self._damaged("more data follows the object")
+        if not self._is_aligned and self._may_be_cut:
+            raise self.fail("read error: the data is truncated, unless it needs torch.load's mode 'b32'")
 
     def progress(self) -> int | None:
         """How far a failed read got, if another size of long might do better."""
@@ -313,7 +316,11 @@ class Reader:
         return (yield from value) if type(value) is GeneratorType else value
 
     def storage(self, dtype: DType) -> Storage:
-        return Storage(self.stream.read_array(dtype, self.count(self.stream.least_bytes(dtype, 1))))
+        count = self.count(self.stream.least_bytes(dtype, 1))
+        starts_with_zeros = self.stream.long_size == 4 and count > 0 and not any(self.stream.peek(4))
+        storage = Storage(self.stream.read_array(dtype, count))
+        self._may_be_cut = starts_with_zeros and not self.stream.peek(1)
+        return storage
 
     def _storage_of_tensor(self, dtype: DType) -> Storage | None:
         tag = self.stream.read_int()

@@ -1,6 +1,7 @@
 """Python values as a `.t7` file."""
 
 import reprlib
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -155,10 +156,12 @@ class _Source:
 
 def save(value: Any, stream: Stream, unwrap: Callable[[Any], Any] = lambda value: value) -> None:
     """`unwrap` gives the core's tensor or storage for one of the caller's, and anything else as it is."""
-    source = _Source(value, unwrap)
+    source, writer = _Source(value, unwrap), Writer(stream, in_memory=False)
     try:
-        for record, _version in Writer(stream, in_memory=False).write(source.plain(value), source):
+        for record, _version in writer.write(source.plain(value), source):
             if record.class_name == GENERATOR:
                 stream.write_array(BYTE, source.generator_state(record))
     except TensorError as error:
         raise ValueError(f"cannot save: {error}") from None
+    if lapse := writer.lapse_of_trust():
+        warnings.warn(lapse, stacklevel=3)

@@ -121,6 +121,12 @@ class Seals:
         """Whether the object that is being written has no seal yet, and can get one."""
         return self._place is None and self._is_possible()
 
+    def shortcoming(self) -> str | None:
+        """Why what has been written has no signature that outlasts the process."""
+        if not self._is_possible():
+            return "it cannot be read back to be signed"
+        return None if _stored_key() else f"the key that signs them cannot be kept in {_key_path()}"
+
     def reserve(self, place: int) -> None:
         self._place = place
 

@@ -11,7 +11,7 @@ from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
 from threpl.formats import t7
 from threpl.formats.stream import Stream
-from threpl.formats.t7 import trust
+from threpl.formats.t7 import bytecode, trust
 
 _PIECES_HELD = 4096
 _SMALL = 256  # elements that are worth copying to save a write
@@ -68,17 +68,28 @@ class _Encoders:
 
 
 class Writer:
-    """Ids last as long as the writer, across calls of `write`. Unless the data stays `in_memory`, it is sealed."""
+    """Ids last as long as the writer, across calls of `write`.
 
-    def __init__(self, stream: Stream, in_memory: bool) -> None:
+    Data `in_memory` is sealed too, since a script may write it to a file.
+    """
+
+    def __init__(self, stream: Stream, in_memory: bool, is_sealed: bool = True) -> None:
         self.stream = stream
-        self._seals = None if in_memory else trust.Seals(stream)
+        self._in_memory = in_memory
+        self._seals = trust.Seals(stream) if is_sealed else None
+        self._needs_trust = False
         self.referenced = True
         self._ids: dict[Hashable, int] = {}
         self._last_id = 0
         self._pieces: list[bytes] = []
         self._path: list[Any] = []
         self._encode = _Encoders(stream)
+
+    def lapse_of_trust(self) -> str | None:
+        """A warning, if functions have been written to a file that will not be trusted later."""
+        if self._in_memory or not (self._needs_trust and self._seals and (reason := self._seals.shortcoming())):
+            return None
+        return f"the functions in {self.stream.name} will need --trust-files in another run, since {reason}"
 
     def _follow_settings(self) -> None:
         """Whoever has the file between two writes may change them."""
@@ -183,8 +194,11 @@ class Writer:
         code, upvalues, names, origin = source.code(function)
         stream, items = self.stream, source.items(upvalues)
         if origin is not None:
-            note = trust.ORIGIN + (b"" if self._seals else origin)  # a file does not give away the user's paths
+            note = trust.ORIGIN + (origin if self._in_memory else b"")  # a file does not give away the user's paths
+        elif bytecode.does_nothing(code):
+            note = b""
         else:
+            self._needs_trust = True
             note = trust.SEAL + trust.BLANK_SEAL if self._seals and self._seals.is_wanted() else b""
         self._pieces.append(stream.encode_text(code))
         self._is_new(t7.TABLE, None)

@@ -21,6 +21,7 @@ from threpl.formats import t7
 from threpl.formats.atomic import Replacement
 from threpl.formats.storage_file import StorageFile
 from threpl.formats.stream import Stream
+from threpl.formats.t7 import bytecode
 from threpl.formats.t7.reader import Reader, detect_encoding
 from threpl.formats.t7.writer import Node, Writer, path_text
 
@@ -29,8 +30,11 @@ class LuaBuilder:
     def __init__(self, values: Values, hooks: LuaTable) -> None:
         self.tensor = values.to_lua
         self.table, self._fill, self.instance = hooks[b"table"], hooks[b"fill"], hooks[b"instance"]
-        self.set_fields, self.function = hooks[b"setFields"], hooks[b"compile"]
+        self.set_fields, self._compile = hooks[b"setFields"], hooks[b"compile"]
         self.set_upvalues = hooks[b"setUpvalues"]
+
+    def function(self, code: bytes, origin: bytes | None) -> Any:
+        return self._compile(code, origin, bytecode.does_nothing(code))
 
     def fill(self, table: Any, items: list[Any]) -> None:
         for start in range(0, len(items), CHUNK):
@@ -59,13 +63,17 @@ class LuaSource:
         return None if fields is None else self.items(fields)
 
 
+class Message(File):
+    """Bytes for another thread, which no script sees."""
+
+
 class Objects:
     """What a file remembers between calls of readObject and writeObject."""
 
-    def __init__(self, stream: Stream, builder: LuaBuilder) -> None:
+    def __init__(self, stream: Stream, builder: LuaBuilder, is_message: bool) -> None:
         in_memory = isinstance(stream.file, StorageFile)
         self.reader = Reader(stream, builder, is_own=in_memory)
-        self.writer = Writer(stream, in_memory)
+        self.writer = Writer(stream, in_memory, is_sealed=not is_message)
 
 
 class Job:
@@ -74,7 +82,8 @@ class Job:
 
 
 def prepare(context: Context, file: File, hooks: LuaTable) -> None:
-    file.objects = Objects(file.stream(), LuaBuilder(context.values, context.values.from_lua(hooks)))
+    builder = LuaBuilder(context.values, context.values.from_lua(hooks))
+    file.objects = Objects(file.stream(), builder, isinstance(file, Message))
 
 
 def _objects(file: File, action: str = "") -> Objects:
@@ -107,6 +116,10 @@ def write(
     source = LuaSource(context.values, context.values.from_lua(hooks))
     value = source.items(box)[1] if len(box) else None
     return resume(Job(file, _objects(file, "write").writer.write(value, source, name, is_outermost)))
+
+
+def lapse_of_trust(file: File) -> str | None:
+    return _objects(file).writer.lapse_of_trust()
 
 
 def _numbered(reader: Reader, count: int) -> Generator[t7.Custom, None, Any]:
@@ -162,7 +175,7 @@ def finish_saving(context: Context, file: SavedFile, succeeded: bool) -> None:
 
 
 def message_writer() -> File:
-    file = File(Stream(StorageFile(Storage.zeros(CHAR, 1)), "the message"), "w")
+    file = Message(Stream(StorageFile(Storage.zeros(CHAR, 1)), "the message"), "w")
     file.stream().binary = True
     return file
 

@@ -1,7 +1,7 @@
 -- Functions in `.t7` files: their code, and their upvalues.
 --
 -- A function that is untrusted, or is another Lua build's bytecode, is *kept*: it is never compiled, and a stand-in
--- holds its code and upvalues for when it is saved again.
+-- holds its code and upvalues for when it is saved again. Calling it is an error, unless the function is empty.
 
 local references = require 'torch.references'
 
@@ -60,7 +60,9 @@ end
 
 local function keep(code, origin, problem)
    local record = { code = code, origin = origin, problem = problem, upvalues = {} }
-   local function standIn() error(record.problem) end
+   local function standIn()
+      if record.problem then error(record.problem) end
+   end
    standIns[standIn] = true
    return standIn
 end
@@ -69,12 +71,16 @@ end
 function closures.reader(fileName)
    local owners, cells, awaited = {}, {}, {}
 
-   local function load(code, origin)
+   local function load(code, origin, isEmpty)
       local known = references.functionOf(code, not origin)
       if known then return known end
       local f = not origin and not isForeign(code) and loadstring(code)
-      f = f and setfenv(f, _G)
-         or keep(code, origin, (origin and not isForeign(code) and UNTRUSTED or FOREIGN):format(origin or fileName))
+      if f then
+         setfenv(f, _G)
+      else
+         local problem = origin and not isForeign(code) and UNTRUSTED or FOREIGN
+         f = keep(code, origin, not isEmpty and problem:format(origin or fileName))
+      end
       awaited[f] = true
       return f
    end

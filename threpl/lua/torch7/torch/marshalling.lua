@@ -93,20 +93,28 @@ end
 
 local function isPrimitive(value) return TAGS[type(value)] and type(value) ~= 'table' end
 
+--- A text that is the same in every run: a plain value itself, or the plain fields of a table.
+local function likeness(value)
+   if type(value) ~= 'table' then return isPrimitive(value) and tostring(value) or '' end
+   local parts = {}
+   for _, key in ipairs((order.keys(value))) do
+      if isPrimitive(rawget(value, key)) then
+         parts[#parts + 1] = tostring(key) .. '=' .. tostring(rawget(value, key))
+      end
+   end
+   return table.concat(parts, ' ')
+end
+
 --- A table's keys and values in turn, in the order of `pairs`. Keys that are objects have only their addresses to go by
---- there, so here they go by a value that is a number or a string, as in a graph's index, and then by their `ids`.
+--- there. Here they go by their `ids` if they have been written, and else by what they and their values hold.
 local function entries(object, ids)
    local keys, objects = order.keys(object)
    if objects[2] then
-      table.sort(objects, function(a, b)
-         local first, second = rawget(object, a), rawget(object, b)
-         local kind = type(first)
-         if kind ~= type(second) then return kind < type(second) end
-         if (kind == 'string' or kind == 'number') and first ~= second and (first == first or second == second) then
-            return second ~= second or first < second -- NaN comes last
-         end
-         return (ids[a] or math.huge) < (ids[b] or math.huge)
-      end)
+      local ranks = {}
+      for _, key in ipairs(objects) do
+         ranks[key] = ids[key] and '#' .. ids[key] or likeness(rawget(object, key)) .. ':' .. likeness(key)
+      end
+      table.sort(objects, function(a, b) return ranks[a] < ranks[b] end)
    end
    local items, count = {}, #keys
    for i = 1, count + #objects do
@@ -178,7 +186,10 @@ function marshalling.source(seen, hook)
       end
    end
 
-   function source.code(f) return closures.dump(f, seen.upvalues) end
+   function source.code(f)
+      seen.hasFunctions = true
+      return closures.dump(f, seen.upvalues)
+   end
 
    return source
 end

@@ -96,8 +96,12 @@ end
 
 --- Writes a value, as torch.save does.
 function File:writeObject(value, debugName, hook)
-   local source = sourceOf(self, hook)
-   finishWriting(self, service.write(self, source, { value }, debugName, stateOf(self).depth == 0))
+   local source, state = sourceOf(self, hook), stateOf(self)
+   finishWriting(self, service.write(self, source, { value }, debugName, state.depth == 0))
+   if state.depth > 0 or state.hasWarned or not state.seen.hasFunctions then return end
+   local lapse = service.lapse_of_trust(self)
+   if lapse then io.stderr:write('Note: ', lapse, '\n') end
+   state.hasWarned = lapse ~= nil
 end
 
 --- For an object's own `read`: a list of the next `count` values.
