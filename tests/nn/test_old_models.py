@@ -95,3 +95,10 @@ def test_a_clone_is_what_saving_and_loading_gives(lua):
            assert(layer.weight:equal(net:get(1).weight) and layer.weight:storage() ~= net:get(1).weight:storage())
            assert(not callback or copy.callback ~= callback and copy.callback() == 1)
         end""")
+
+
+def test_the_gradients_of_an_unused_weight_norm_have_their_parameters_sizes(lua):
+    lua.run("""require 'nn' m = nn.WeightNorm(nn.Linear(3, 2))
+        m.gradG:resize(2) -- as Torch7 has it until the first backward pass
+        m = torch.deserialize(torch.serialize(m))""")
+    assert lua.show("m.gradG") == "2x1[0 0]"

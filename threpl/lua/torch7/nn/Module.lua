@@ -171,13 +171,20 @@ local function fieldsOf(module)
 end
 
 --- Writes the module's fields to a torch.File, as `torch.save` does.
-function Module:write(file) file:writeObject(fieldsOf(self)) end
+function Module:write(file)
+   local fields = fieldsOf(self)
+   -- This hook and `_afterRead` are for fields that files hold in another form. Unlike a class's own `write` and
+   -- `read`, they leave `clone` free to copy the fields as they are.
+   if self._beforeWrite then self:_beforeWrite(fields) end
+   file:writeObject(fields)
+end
 
 --- Reads the fields that `write` wrote.
 function Module:read(file)
    for name, value in pairs(file:readObject()) do
       self[name] = value
    end
+   if self._afterRead then self:_afterRead() end
 end
 
 local write, read = Module.write, Module.read

@@ -16,9 +16,11 @@ local function outputSizes(layer, input) return resizing.to(layer, input, layer.
 
 function SpatialAdaptiveMaxPooling:updateOutput(input)
    local sizes = outputSizes(self, input)
+   self.iheight, self.iwidth = input:size(#sizes - 1), input:size(#sizes) -- for saving the indices
    local source, result = planes.prepare(input, self.output, sizes)
    kernels.adaptive(source, result, planes.indices(self):resize(unpack(sizes)))
    return result
 end
 
 require('nn.support.pooling').routed(SpatialAdaptiveMaxPooling, require('nn.support.windows').spatial, outputSizes)
+require('nn.support.saved_indices').define(SpatialAdaptiveMaxPooling, 'adaptive')

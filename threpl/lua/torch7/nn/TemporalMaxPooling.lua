@@ -11,3 +11,4 @@ function TemporalMaxPooling:__init(kW, dW)
 end
 
 require('nn.support.pooling').maximum(TemporalMaxPooling, space)
+require('nn.support.saved_indices').define(TemporalMaxPooling, 'temporal')

@@ -16,3 +16,4 @@ end
 pooling.maximum(VolumetricMaxPooling, space)
 pooling.rounding(VolumetricMaxPooling)
 pooling.described(VolumetricMaxPooling, space)
+require('nn.support.saved_indices').define(VolumetricMaxPooling, 'volumetric')

@@ -89,7 +89,9 @@ end
 
 function WeightNorm:read(file)
    parent.read(self, file)
+   -- Torch7 leaves these at other sizes than their parameters.
    self.gradV:resize(self.viewIn)
+   self.gradG:resizeAs(self.g)
    if self.weight then return end
    -- Torch7 leaves the weight out of the file.
    local module = self.modules[1]

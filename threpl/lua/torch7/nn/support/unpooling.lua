@@ -3,6 +3,7 @@
 local nn = require 'nn'
 local expect = require 'nn.support.expect'
 local planes = require 'nn.support.planes'
+local saved = require 'nn.support.saved_indices'
 local kernels = require('threpl.call').service('kernels.pooling')
 
 local unpooling = {}
@@ -22,6 +23,7 @@ function unpooling.define(class, space, poolingClass)
    end
 
    function class:setParams()
+      saved.restoreVolumetric(self.pooling)
       self.indices = planes.indices(self.pooling)
       for _, letter in ipairs(space.axes) do
          self['o' .. SIZES[letter]] = self.pooling['i' .. SIZES[letter]]
