@@ -9,6 +9,7 @@ import numpy as np
 from threpl.checkpoints import layers
 from threpl.checkpoints.pytorch import containers
 from threpl.checkpoints.pytorch.calls import Call, Code, entry_of
+from threpl.checkpoints.pytorch.declarations import Declaration, declarations
 from threpl.checkpoints.pytorch.saved import NoRule, Saved
 from threpl.core.dtypes import Array
 from threpl.core.tensor import Tensor
@@ -349,6 +350,14 @@ def _parallel_criterion(s: Saved) -> Call:
     return containers.side_by_side(s, "ParallelCriterion", s.entries("criterions"), **options)
 
 
+def _declared(layer: Declaration) -> Rule:
+    kind = _apply if layer.pytorch.startswith("torch.") else _activation if layer.may_work_in_place else _plain
+    return kind(layer.pytorch, *layer.numbers)
+
+
+# Layers that only hand their settings to a counterpart say so in their own files.
+_DECLARED = {layer.name: _declared(layer) for layer in declarations()}
+
 # A class is nn's, unless its name has a dot. `threpl.load` has given most of cudnn's layers nn's names already.
 _TABLE: dict[str, Rule] = {
     # Containers
@@ -426,22 +435,11 @@ _TABLE: dict[str, Rule] = {
     ),
     # Activations
     "ReLU": _activation("nn.ReLU"),
-    "ReLU6": _activation("nn.ReLU6"),
-    "LeakyReLU": _activation("nn.LeakyReLU", "negval"),
-    "RReLU": _activation("nn.RReLU", "lower", "upper"),
-    "ELU": _activation("nn.ELU", "alpha"),
-    "Threshold": _activation("nn.Threshold", "threshold", "val"),
-    "HardTanh Clamp": _activation("nn.Hardtanh", "min_val", "max_val"),
+    "Clamp": _DECLARED["HardTanh"],
     "PReLU": _learned("nn.PReLU", "weight"),
     "CReLU": _plain("CReLU", "nInputDims"),
     "Tanh": lambda s: _apply("torch.tanh_")(s).giving(True) if s.works_in_place() else Call("nn.Tanh"),
     "Sigmoid": lambda s: _apply("torch.sigmoid_")(s).giving(True) if s.works_in_place() else Call("nn.Sigmoid"),
-    "LogSigmoid": _plain("nn.LogSigmoid"),
-    "SoftPlus": _plain("nn.Softplus", "beta", "threshold"),
-    "SoftSign": _plain("nn.Softsign"),
-    "SoftShrink": _plain("nn.Softshrink", "lambda"),
-    "HardShrink": _plain("nn.Hardshrink", "lambda"),
-    "TanhShrink": _plain("nn.Tanhshrink"),
     "GatedLinearUnit": lambda s: Call("nn.GLU", s.position("dim", -1)),
     "SoftMax SpatialSoftMax": _softmax("Softmax"),
     "LogSoftMax SpatialLogSoftMax": _softmax("LogSoftmax"),
@@ -449,16 +447,10 @@ _TABLE: dict[str, Rule] = {
     "cudnn.VolumetricSoftMax": lambda s: Call("nn.Softmax", dim=-4),
     "cudnn.VolumetricLogSoftMax": lambda s: Call("nn.LogSoftmax", dim=-4),
     # Arithmetic
-    "Abs": _apply("torch.abs"),
-    "Exp": _apply("torch.exp"),
-    "Log": _apply("torch.log"),
-    "Square": _apply("torch.square"),
     "Sqrt": _apply("root"),
-    "Power": _apply("torch.pow", "pow"),
     "Sum Mean": lambda s: _reduction(s, "mean" if s.flag("sizeAverage") else "sum"),
     "Max": lambda s: _reduction(s, "max"),
     "Min": lambda s: _reduction(s, "min"),
-    "Normalize": _plain("Normalize", "p", "eps"),
     # Convolutions
     "SpatialConvolution SpatialConvolutionMM SpatialDilatedConvolution cudnn.SpatialConvolution": _convolution("HW"),
     "SpatialFullConvolution cudnn.SpatialFullConvolution": _convolution("HW", is_full=True),
@@ -492,14 +484,12 @@ _TABLE: dict[str, Rule] = {
     "BatchNormalization": _batch_norm(1),
     "SpatialBatchNormalization": _batch_norm(2),
     "VolumetricBatchNormalization": _batch_norm(3),
-    "SpatialCrossMapLRN": _plain("LocalResponseNorm", "size", "alpha", "beta", "k"),
     "SpatialSubtractiveNormalization": _local("SubtractiveNormalization"),
     "SpatialDivisiveNormalization": _local("DivisiveNormalization", "threshold", "thresval"),
     "SpatialContrastiveNormalization": lambda s: s.converted(s["normalizer"], "normalizer"),
     "Dropout": _dropout("nn.Dropout"),
     "SpatialDropout": _dropout("Dropout2d"),
     "VolumetricDropout": _dropout("nn.Dropout3d"),
-    "WhiteNoise": _plain("WhiteNoise", "mean", "std"),
     "GradientReversal": lambda s: Call("ScaleGradient", -s.number("lambda")),
     "ZeroGrad": lambda s: Call("ScaleGradient", 0),
     # Other projects' layers
@@ -525,6 +515,6 @@ _TABLE: dict[str, Rule] = {
 
 RULES = {
     name.removeprefix(".") if "." in name else f"nn.{name}": rule
-    for names, rule in _TABLE.items()
+    for names, rule in (_DECLARED | _TABLE).items()
     for name in names.split()
 }

@@ -5,4 +5,7 @@ local activation = require 'nn.support.activation'
 
 local Abs = torch.class('nn.Abs', 'nn.Module')
 
-activation.define(Abs, { forward = activation.method('abs'), backward = 'abs_backward' })
+activation.define(
+   Abs,
+   { forward = activation.method('abs'), backward = 'abs_backward', thnn = true, pytorch = 'torch.abs' }
+)

@@ -2,17 +2,13 @@
 -- Zeroes the elements within lambda of 0. The default is 0.5.
 
 local activation = require 'nn.support.activation'
-local expect = require 'nn.support.expect'
 
-local HardShrink, parent = torch.class('nn.HardShrink', 'nn.Module')
-
-function HardShrink:__init(lambda)
-   parent.__init(self)
-   self.lambda = expect.number(self, lambda or 0.5, 'lambda')
-end
+local HardShrink = torch.class('nn.HardShrink', 'nn.Module')
 
 activation.define(HardShrink, {
+   settings = 'lambda=0.5',
    forward = 'hard_shrink',
    backward = 'shrink_backward',
-   settings = function(self) return self.lambda end,
+   thnn = true,
+   pytorch = 'nn.Hardshrink',
 })

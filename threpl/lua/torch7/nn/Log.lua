@@ -5,4 +5,7 @@ local activation = require 'nn.support.activation'
 
 local Log = torch.class('nn.Log', 'nn.Module')
 
-activation.define(Log, { forward = activation.method('log'), backward = activation.method('cdiv') })
+activation.define(
+   Log,
+   { forward = activation.method('log'), backward = activation.method('cdiv'), pytorch = 'torch.log' }
+)

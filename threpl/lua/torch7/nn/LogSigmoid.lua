@@ -5,4 +5,4 @@ local activation = require 'nn.support.activation'
 
 local LogSigmoid = torch.class('nn.LogSigmoid', 'nn.Module')
 
-activation.define(LogSigmoid, { forward = 'log_sigmoid' })
+activation.define(LogSigmoid, { forward = 'log_sigmoid', thnn = true, pytorch = 'nn.LogSigmoid' })

@@ -1,16 +1,19 @@
 -- nn.Normalize(p, [eps])
 -- Scales a vector, or each row of a matrix, to a p-norm of 1. p may be math.huge.
 
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 local kernels = require('threpl.call').service('kernels.distances')
 
 local Normalize, parent = torch.class('nn.Normalize', 'nn.Module')
 
-function Normalize:__init(p, eps)
+function Normalize:__init(...)
    parent.__init(self)
-   self.p, self.eps = expect.number(self, p, 'p'), expect.number(self, eps or 1e-10, 'eps')
-   if p <= 0 then expect.fail(self, '%g-norm not supported', p) end
+   declarations.store(self, Normalize, ...)
+   if self.p <= 0 then expect.fail(self, '%g-norm not supported', self.p) end
 end
+
+declarations.declare(Normalize, { settings = 'p eps=1e-10', pytorch = 'Normalize' })
 
 function Normalize:updateOutput(input)
    kernels.normalize(self.output:resizeAs(expect.real(self, input, self.output)), input, self.p, self.eps)

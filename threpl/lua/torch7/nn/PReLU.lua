@@ -14,7 +14,7 @@ function PReLU:__init(nOutputPlane)
    self.weight:fill(0.25)
 end
 
-activation.define(PReLU, { forward = 'learned_leaky', settings = function(self) return self.weight end })
+activation.define(PReLU, { forward = 'learned_leaky', arguments = function(self) return self.weight end })
 
 function PReLU:accGradParameters(input, gradOutput, scale)
    activation.kernels.learned_leaky_accumulate(self.gradWeight, gradOutput, input, scale or 1)

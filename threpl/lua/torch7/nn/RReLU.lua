@@ -3,6 +3,7 @@
 
 local nn = require 'nn'
 local activation = require 'nn.support.activation'
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 
 local RReLU, parent = torch.class('nn.RReLU', 'nn.Module')
@@ -11,14 +12,15 @@ local kernels = activation.kernels
 
 function RReLU:__init(lower, upper, inplace)
    parent.__init(self)
-   self.lower, self.upper = expect.number(self, lower or 1 / 8, 'lower'), expect.number(self, upper or 1 / 3, 'upper')
+   declarations.store(self, RReLU, lower or 1 / 8, upper or 1 / 3)
    if self.lower < 0 or self.lower > self.upper then expect.fail(self, 'expected 0 <= lower <= upper') end
    self.noise, self.train, self.inplace = torch.Tensor(), true, inplace or false
 end
 
 activation.define(RReLU, {
-   inplace = true,
-   settings = function(self) return self, (self.lower + self.upper) / 2 end,
+   settings = 'lower upper inplace',
+   pytorch = 'nn.RReLU',
+   arguments = function(self) return self, (self.lower + self.upper) / 2 end,
    forward = function(output, input, self, middle)
       if not self.train then return kernels.leaky(output, input, middle) end
       kernels.random_leaky(output, input, self.noise:resizeAs(input), self.lower, self.upper, torch._gen)

@@ -5,4 +5,7 @@ local activation = require 'nn.support.activation'
 
 local Sigmoid = torch.class('nn.Sigmoid', 'nn.Module')
 
-activation.define(Sigmoid, { forward = activation.method('sigmoid'), backward = 'sigmoid_backward', from = 'output' })
+activation.define(
+   Sigmoid,
+   { forward = activation.method('sigmoid'), backward = 'sigmoid_backward', from = 'output', thnn = true }
+)

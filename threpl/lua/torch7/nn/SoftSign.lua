@@ -5,4 +5,4 @@ local activation = require 'nn.support.activation'
 
 local SoftSign = torch.class('nn.SoftSign', 'nn.Module')
 
-activation.define(SoftSign, { forward = 'soft_sign' })
+activation.define(SoftSign, { forward = 'soft_sign', pytorch = 'nn.Softsign' })

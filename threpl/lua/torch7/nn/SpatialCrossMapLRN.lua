@@ -2,17 +2,20 @@
 -- Divides each cell by (k + alpha * m) ^ beta, where m is its mean square over `size` neighbouring planes.
 
 local nn = require 'nn'
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 local planes = require 'nn.support.planes'
 local kernels = require('threpl.call').service('kernels.response_norm')
 
 local SpatialCrossMapLRN, parent = torch.class('nn.SpatialCrossMapLRN', 'nn.Module')
 
-function SpatialCrossMapLRN:__init(size, alpha, beta, k)
+function SpatialCrossMapLRN:__init(size, ...)
    parent.__init(self)
-   self.size, self.k = size, expect.number(self, k or 1, 'k')
-   self.alpha, self.beta = expect.number(self, alpha or 1e-4, 'alpha'), expect.number(self, beta or 0.75, 'beta')
+   declarations.store(self, SpatialCrossMapLRN, size or 0, ...)
+   self.size = size -- which may be set later, as in Torch7
 end
+
+declarations.declare(SpatialCrossMapLRN, { settings = 'size alpha=1e-4 beta=0.75 k=1', pytorch = 'LocalResponseNorm' })
 
 function SpatialCrossMapLRN:updateOutput(input)
    local source, result = planes.prepare(input, self.output, planes.input(self, input, 2))

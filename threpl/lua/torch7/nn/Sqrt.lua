@@ -10,4 +10,7 @@ function Sqrt:__init(eps)
    self.eps = eps or 0 -- saved, but without effect in Torch7 too
 end
 
-activation.define(Sqrt, { forward = activation.method('sqrt'), backward = 'sqrt_backward', from = 'output' })
+activation.define(
+   Sqrt,
+   { forward = activation.method('sqrt'), backward = 'sqrt_backward', from = 'output', thnn = true }
+)

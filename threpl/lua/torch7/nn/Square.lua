@@ -8,5 +8,7 @@ local Square = torch.class('nn.Square', 'nn.Module')
 activation.define(Square, {
    forward = activation.method('pow'),
    backward = 'power_backward',
-   settings = function() return 2 end,
+   arguments = function() return 2 end,
+   thnn = true,
+   pytorch = 'torch.square',
 })

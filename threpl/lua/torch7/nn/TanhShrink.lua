@@ -11,4 +11,4 @@ function TanhShrink:__init()
    self.tanh = nn.Tanh() -- for Torch7, when it loads this layer
 end
 
-activation.define(TanhShrink, { forward = 'tanh_shrink' })
+activation.define(TanhShrink, { forward = 'tanh_shrink', pytorch = 'nn.Tanhshrink' })

@@ -2,15 +2,14 @@
 -- x where x > threshold, and elsewhere the value. The defaults are 1e-6 and 0.
 
 local activation = require 'nn.support.activation'
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 
 local Threshold, parent = torch.class('nn.Threshold', 'nn.Module')
 
-function Threshold:__init(threshold, value, inplace)
+function Threshold:__init(...)
    parent.__init(self)
-   self.threshold = expect.number(self, threshold or 1e-6, 'the threshold')
-   self.val = expect.number(self, value or 0, 'the value')
-   self.inplace = expect.flag(self, inplace, 'the in-place flag')
+   declarations.store(self, Threshold, ...)
    self:validateParameters()
 end
 
@@ -24,9 +23,11 @@ function Threshold:validateParameters()
 end
 
 activation.define(Threshold, {
+   settings = 'threshold=1e-6 val=0 inplace',
    forward = 'threshold',
-   inplace = true,
-   settings = function(self)
+   thnn = true,
+   pytorch = 'nn.Threshold',
+   arguments = function(self)
       self:validateParameters()
       return self.threshold, self.val, self.inplace
    end,

@@ -2,15 +2,18 @@
 -- Adds normal noise in training, and its mean in evaluation. The defaults are 0 and 0.1.
 
 local nn = require 'nn'
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 
 local WhiteNoise, parent = torch.class('nn.WhiteNoise', 'nn.Module')
 
-function WhiteNoise:__init(mean, std)
+function WhiteNoise:__init(...)
    parent.__init(self)
-   self.mean, self.std = expect.number(self, mean or 0, 'mean'), expect.number(self, std or 0.1, 'std')
+   declarations.store(self, WhiteNoise, ...)
    self.noise = torch.Tensor()
 end
+
+declarations.declare(WhiteNoise, { settings = 'mean=0 std=0.1', pytorch = 'WhiteNoise' })
 
 function WhiteNoise:updateOutput(input)
    expect.real(self, input, self.output)

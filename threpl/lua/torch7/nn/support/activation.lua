@@ -1,11 +1,10 @@
 -- The family of layers whose output has the size of their input.
 
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 local kernels = require('threpl.call').service('kernels.activations')
 
 local activation = { kernels = kernels }
-
-local function noSettings() end
 
 --- A pass that is one tensor method, such as `output:tanh(input)`.
 function activation.method(name)
@@ -14,15 +13,16 @@ end
 
 local function pass(given) return type(given) == 'string' and kernels[given] or given end
 
---- Gives a class its two passes. Each is a function, or the name of one in `kernels/activations.py`.
+--- Declares a class (see `declarations.lua`), and gives it its two passes. Each is a function, or the name of one in
+--- `kernels/activations.py`.
 --   forward    f(output, input, settings...)
 --   backward   f(gradInput, gradOutput, input, settings...); by default the forward name plus `_backward`
 --   from       'output' if the backward pass takes the output in the place of the input
---   settings   gives the layer's settings
---   inplace    whether to obey the layer's `inplace` field
+--   arguments  gives what the passes take in the place of the numbers among the settings
 function activation.define(class, rule)
    local forward, backward = pass(rule.forward), pass(rule.backward or rule.forward .. '_backward')
-   local settings, mayOverwrite, fromOutput = rule.settings or noSettings, rule.inplace, rule.from == 'output'
+   local numbers, mayOverwrite = declarations.declare(class, rule)
+   local settings, fromOutput = rule.arguments or numbers, rule.from == 'output'
 
    function class:updateOutput(input)
       local output = self.output
@@ -68,7 +68,8 @@ function activation.softMax(class, name)
       forward = function(output, input, isWhole) forward(output, input, nil, isWhole) end,
       backward = bySample(kernels[name .. '_backward']),
       from = 'output',
-      settings = function(layer) return layer.mode == 'CUDNN_SOFTMAX_MODE_INSTANCE' end,
+      thnn = true,
+      arguments = function(layer) return layer.mode == 'CUDNN_SOFTMAX_MODE_INSTANCE' end,
    })
 end
 

@@ -1,6 +1,7 @@
 -- The layers that pad the edges of each plane. `kernels/padding.py` has the arithmetic.
 
 local nn = require 'nn'
+local declarations = require 'nn.support.declarations'
 local expect = require 'nn.support.expect'
 local planes = require 'nn.support.planes'
 local kernels = require('threpl.call').service('kernels.padding')
@@ -51,6 +52,8 @@ function padding.define(class, fields, mode)
          self[name] = select(i, ...) or self[fields[1]]
       end
    end
+
+   declarations.declare(class, { settings = table.concat(fields, ' '), thnn = mode ~= 'zero' })
 
    function class:updateOutput(input)
       local sizes, margins = measure(self, input, fields, mode)

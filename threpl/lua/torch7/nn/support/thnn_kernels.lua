@@ -1,14 +1,15 @@
 -- The kernels of `input.THNN`. Each makes a layer of its arguments, and runs one pass of threpl's own class on it.
 
 local classes = require 'torch.classes'
+local declarations = require 'nn.support.declarations'
 local host = require 'threpl.host'
 
 local native = {}
 
--- For each family, the arguments of its three passes, by the names of our layers' fields. `_` is a buffer that we do
--- not need. The usual first ones are left out: see `OPENINGS`.
+-- For each family whose class does not declare them, the arguments of its three passes, by the names of our layers'
+-- fields. `_` is a buffer that we do not need. The usual first ones are left out: see `OPENINGS`.
 local WINDOW, PADDED = 'kW kH dW dH padW padH', 'kT kW kH dT dW dH padT padW padH'
-local STEPS, SIDES = 'dT dW dH padT padW padH', 'pad_l pad_r pad_t pad_b'
+local STEPS = 'dT dW dH padT padW padH'
 
 local function convolution(settings, buffers)
    return {
@@ -19,15 +20,9 @@ local function convolution(settings, buffers)
 end
 
 local function same(settings) return { settings, settings } end
-local function fromOutput(settings) return { settings, 'output ' .. settings } end
 
 -- stylua: ignore
 local FAMILIES = {
-   Abs = same '', Square = same '', LogSigmoid = same '_', HardShrink = same 'lambda', SoftShrink = same 'lambda',
-   HardTanh = same 'min_val max_val inplace', LeakyReLU = same 'negval inplace',
-   Threshold = same 'threshold val inplace',
-   Sigmoid = fromOutput '', Tanh = fromOutput '', SoftMax = fromOutput '', LogSoftMax = fromOutput '',
-   ELU = fromOutput 'alpha inplace', SoftPlus = fromOutput 'beta threshold', Sqrt = {'eps', 'output'},
    PReLU = {'weight', 'weight', '_ weight gradWeight _ _ _ scale'},
 
    SpatialConvolutionMM = convolution(WINDOW),
@@ -52,8 +47,6 @@ local FAMILIES = {
    VolumetricAveragePooling = same(PADDED .. ' ceil_mode count_include_pad'),
    SpatialAdaptiveMaxPooling = {'indices W H', 'indices'}, SpatialAdaptiveAveragePooling = {'W H', ''},
    SpatialUpSamplingNearest = same 'scale_factor',
-   SpatialReflectionPadding = same(SIDES), SpatialReplicationPadding = same(SIDES),
-   VolumetricReplicationPadding = same 'pleft pright ptop pbottom pfront pback',
    BatchNormalization = {
       'weight bias running_mean running_var save_mean save_std train momentum eps',
       backward = 'gradWeight gradBias weight running_mean running_var save_mean save_std train scale eps',
@@ -85,7 +78,7 @@ local stock = setmetatable({}, {
       end
       local ownTorch = setmetatable({ class = class }, { __index = torch })
       setfenv(host.find(name), setmetatable({ torch = ownTorch }, { __index = host.private }))()
-      return known[name]
+      return rawget(known, name)
    end,
 })
 
@@ -103,13 +96,20 @@ local function complete(layer, family)
    end
 end
 
+local function argumentsOf(family)
+   if FAMILIES[family] then return FAMILIES[family] end
+   local name = 'nn.' .. family
+   return family:find('^%u') and host.find(name) and declarations.kernelArguments(stock[name])
+end
+
 local function tensorOf(value) return jit and require('torch.pointers').owners[value] or value end
 
 --- The kernel of a name such as `Sigmoid_updateOutput`. One that threpl lacks raises an error when it is called.
 function native.kernel(name)
    local family, method = name:match('^(%w+)_(%w+)$')
    local pass, isCriterion = PASSES[method], name:find('Criterion_')
-   local rest = FAMILIES[family] and FAMILIES[family][pass]
+   local passes = pass and argumentsOf(family)
+   local rest = passes and passes[pass]
    if not rest then
       return function()
          error(
@@ -122,7 +122,7 @@ function native.kernel(name)
          )
       end
    end
-   local class, fields = stock['nn.' .. (FAMILIES[family].class or family)], {}
+   local class, fields = stock['nn.' .. (passes.class or family)], {}
    for field in (OPENINGS[isCriterion and 'criterion' or 'layer'][pass] .. ' ' .. rest):gmatch('%S+') do
       fields[#fields + 1] = field
    end
