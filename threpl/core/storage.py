@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def allocate(dtype: DType, count: int, zeroed: bool = True) -> Array:
 class Storage:
     """`data` is replaced by every resize, so never keep it across one."""
 
-    __slots__ = ("__weakref__", "_reserve", "data", "dtype", "fixed", "shared", "watchers")
+    __slots__ = ("__weakref__", "_base", "_reserve", "_windows", "data", "dtype", "fixed", "shared", "watchers")
+    _base: Storage
 
     def __init__(self, data: Array, fixed: str = "") -> None:
         self.data = self._reserve = data
@@ -39,6 +41,7 @@ class Storage:
         self.fixed = fixed  # why it cannot be resized, if it cannot
         self.shared = False  # whether arrays outside threpl view this memory
         self.watchers: tuple[Callable[[Storage], None], ...] = ()  # told of each resize
+        self._windows: WeakKeyDictionary[Storage, slice] | None = None
 
     @classmethod
     def zeros(cls, dtype: DType, count: int) -> Storage:
@@ -68,12 +71,18 @@ class Storage:
             reserve = allocate(self.dtype, old + old // 4 if old < count < old + old // 4 else count)
             reserve[: min(old, count)] = self.data[:count]
             self._reserve, self.shared = reserve, False
-        self.data = self._reserve[:count]
+        self._move(self._reserve[:count])
+
+    def _move(self, data: Array) -> None:
+        self.data = data
         for watcher in self.watchers:
             watcher(self)
+        for window, part in list(self._windows.items()) if self._windows else ():
+            window._reserve = data[part]
+            window._move(window._reserve)
 
     def window(self, offset: int, count: int | None) -> Storage:
-        """A storage that shares part of this one's memory, until this one moves."""
+        """A storage that shares part of this one's memory, wherever that moves, and as far as it still reaches."""
         size = len(self.data)
         if not 0 <= offset < size:
             raise TensorError("offset out of bounds: {} in a storage of size {}", Position(offset), size)
@@ -82,7 +91,12 @@ class Storage:
         if not 1 <= count <= size - offset:
             template = "size out of bounds: {} elements from {} in a storage of size {}"
             raise TensorError(template, count, Position(offset), size)
-        return Storage(self.data[offset : offset + count], fixed="a window on another storage")
+        part = slice(offset, offset + count)
+        window = Storage(self.data[part], fixed="a window on another storage")
+        window._base = self  # a window on a window hears of moves only through it
+        self._windows = self._windows or WeakKeyDictionary()
+        self._windows[window] = part
+        return window
 
 
 def map_file(dtype: DType, path: str, shared: bool, count: int) -> Storage:
