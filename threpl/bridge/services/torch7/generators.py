@@ -12,6 +12,13 @@ def new_generator() -> Generator:
     return Generator()
 
 
+def exchange(a: Generator, b: Generator) -> None:
+    """Each goes on with the other's stream."""
+    for generator, state, chosen in (a, b.get_state(), b.chosen), (b, a.get_state(), a.chosen):
+        generator.set_state(state)
+        generator.chosen = chosen
+
+
 def generator_addresses(context: Context) -> tuple[int, ...]:
     return tuple(
         [x.ctypes.data for x in (context.generator.block, context.generator.registers, context.generator.source)]

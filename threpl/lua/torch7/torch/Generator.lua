@@ -16,7 +16,27 @@ function Generator:write(file) file:writeByte(torch.getRNGState(self):storage())
 
 function Generator:read(file) torch.setRNGState(self, torch.ByteTensor(file:readByte(STATE_BYTES))) end
 
-torch._gen = userdata.new(Generator, generators.default_generator())
+local default = userdata.new(Generator, generators.default_generator())
+
+--- Operations and shortcuts are bound to the session's one generator, so the new default trades places with it.
+local function setDefault(generator)
+   if getmetatable(generator) ~= Generator then
+      error('torch._gen must be a torch.Generator, not a ' .. torch.type(generator))
+   end
+   local peers = userdata.peers
+   generators.exchange(default, generator)
+   peers[default], peers[generator], default = peers[generator], peers[default], generator
+end
+
+-- `torch._gen` is kept out of the table, so that an assignment is noticed.
+local behaviour = getmetatable(torch)
+local lookUp = behaviour.__index
+function behaviour.__index(_, name) return name == '_gen' and default or lookUp(torch, name) end
+
+function behaviour.__newindex(_, name, value)
+   if name == '_gen' then return setDefault(value) end
+   rawset(torch, name, value)
+end
 
 --- Prepares a vector of probabilities for many draws by torch.multinomialAlias.
 function torch.multinomialAliasSetup(probabilities, state)

@@ -5,6 +5,7 @@ rawset(_G, 'torch', torch)
 package.loaded.torch, require('threpl.host').private.torch = torch, torch
 
 local classes = require 'torch.classes'
+classes.defer(torch, 'torch', { 'CmdLine', 'Tester', 'TestSuite', 'Timer' })
 require 'torch.reflection'
 require 'torch.operations'
 require 'torch.Storage'
@@ -14,6 +15,5 @@ require 'torch.utilities'
 require 'torch.File'
 require 'torch.serialization'
 if jit then require 'torch.pointers' end
-classes.defer(torch, 'torch', { 'CmdLine', 'Tester', 'TestSuite', 'Timer' })
 
 return torch
