@@ -94,7 +94,7 @@ def test_both_runtimes_have_luajits_library(lua, expression, expected):
 
 
 def test_every_name_of_torch7_exists(lua):
-    absent = {"pushudata", "test", "dok", "browse"}  # docs/compatibility.md
+    absent = {"test", "dok", "browse"}  # docs/compatibility.md
     if lua.show("jit") == "nil":
         absent |= {"data", "cdata", "ffi", "jit"}
     missing = []

@@ -7,6 +7,8 @@ import tracemalloc
 import pytest
 from helpers import COMMAND, th
 
+from threpl.bridge import sharing
+
 SHARING = "local threads = require 'threads' threads.Threads.serialization('threads.sharedserialize') "
 BUSY = """local pool = require('threads').Threads(2)
 pool:addjob(function() print('busy') io.stdout:flush() while true do end end)
@@ -167,3 +169,43 @@ def test_jobs_give_back_the_memory_of_their_upvalues_and_results(lua, serializat
 )
 def test_mistakes_are_named(lua, code, complaint):
     assert complaint in lua.error(f"local threads = require 'threads' {code}")
+
+
+def test_a_retained_storage_lasts_until_it_is_taken_and_dropped(lua):
+    collect = "collectgarbage() collectgarbage()"
+    lua.run(f"local s = torch.Storage {{7}} s:retain() p = torch.pointer(s) s = nil {collect}")
+    assert "that of a torch.DoubleStorage, not a torch.IntStorage" in lua.error(
+        "torch.pushudata(p, 'torch.IntStorage')"
+    )
+    assert lua.show("torch.pushudata(p, 'torch.DoubleStorage')[1]") == "7"
+    lua.run(collect)
+    assert "test:1: pushudata: no tensor or storage has this pointer" in lua.error("torch.pushudata(p, 'x')")
+
+
+@pytest.mark.luajit
+@pytest.mark.parametrize(
+    ("code", "complaint"),
+    [
+        ("torch.ones(2):cdata().nDimension = 0", "cannot write 'nDimension' in the struct of a torch.DoubleTensor"),
+        ("torch.ones(2):cdata().size[0] = 1", "attempt to write to constant location"),
+        ("print(torch.ones(2):cdata().sizes)", "has no member named 'sizes'"),
+        ("torch.ones(2):cdata().storage = torch.ones(2):int():cdata().storage", "IntStorage"),
+        ("print(require('ffi').cast('THFloatStorage*', 64).size)", "no tensor or storage has this pointer"),
+    ],
+)
+def test_a_use_of_a_struct_that_cannot_be_followed_is_an_error(lua, code, complaint):
+    assert complaint in lua.error(code)
+
+
+def test_a_shared_tensor_is_freed_when_every_thread_has_dropped_it(lua):
+    lua.run(f"""{SHARING}
+        pool, box = threads.Threads(1), require('tds').Hash {{x = torch.ones(3)}}
+        local box = box
+        pool:addjob(function() box.x:resize(9) end)
+        pool:synchronize()
+        number = torch.pointer(box.x)""")
+    number = int(lua.show("string.format('%d', number)"))
+    assert number in sharing.TENSORS
+    collect = "for _ = 1, 3 do collectgarbage() end"
+    lua.run(f"box.x = nil pool:addjob(function() {collect} end) pool:synchronize() {collect}")
+    assert number not in sharing.TENSORS

@@ -68,6 +68,9 @@ class Sharing:
     def catch_up(self) -> None:
         """For after a wait, or a look at anything that another thread may have written. It calls into Lua."""
         assert self._handles
+        if not self._news:
+            self._handles.claim()
+            return
         changed = [TENSORS.get(self._news.pop()) for _ in range(len(self._news))]
         views = [(shared.number, shared.view) for shared in changed if shared]
         self._handles.claim()  # second, so that no storage is older than its view

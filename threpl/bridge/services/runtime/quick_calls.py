@@ -10,7 +10,6 @@ from typing import Any
 
 from threpl.bridge.context import Context
 from threpl.bridge.handles import NumberedHandles
-from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 
 
@@ -65,7 +64,3 @@ def functions(context: Context) -> dict[str, Callable[..., Any]]:
         return x.count if x else None
 
     return {f.__name__: f for f in (get, get_at, set_at, size, rank, count)}
-
-
-def storage_identity(storage: Storage) -> int:
-    return id(storage)

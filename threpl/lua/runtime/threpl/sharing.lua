@@ -6,13 +6,15 @@ local memory = require 'threpl.memory'
 local types = require 'threpl.types'
 
 local handles, service = call.handles, call.service('sharing')
+local records = jit and require 'threpl.records'
 local peers, changed = followed.peers, followed.changed
 
 local sharing = {}
 
 local STEP = 16 -- so that a number looks like an address
 local numbers, byNumber = setmetatable({}, { __mode = 'k' }), setmetatable({}, { __mode = 'v' })
--- Tensors whose number a script has. It may hand that to another thread, so they are shared when threads next meet.
+-- The tensors, and the records of storages, whose number only this session knows. A script may hand it to another
+-- thread, so Python is told when threads next meet.
 local named = setmetatable({}, { __mode = 'k' })
 local lastNumber, limit, isConnected = 0, 0, false
 
@@ -20,7 +22,7 @@ local function familyOf(value) return type(value) == 'userdata' and types.famili
 sharing.familyOf = familyOf
 
 --- A number that nothing in the process has had.
-function sharing.newNumber()
+local function newNumber()
    if lastNumber + STEP >= limit then
       lastNumber, limit = service.reserve_numbers()
    end
@@ -28,12 +30,25 @@ function sharing.newNumber()
    return lastNumber
 end
 
+--- Each call of x:storage() makes a new handle, so the number lies with the storage itself.
+local function numberOfStorage(storage)
+   if not records then return service.number_storage(storage, newNumber()) end
+   local record = records.bySlot[storage._slot]
+   if record.number then return record.number end
+   if record.received == 0 then
+      record.number, named[record] = newNumber(), true
+   else
+      record.number = service.number_storage(storage, newNumber())
+   end
+   return record.number
+end
+
 --- A number that identifies an object. A tensor or a storage has the same one in every session.
 function sharing.numberOf(object)
    local family = familyOf(object)
-   if family == 'Storage' then return service.number_storage(object, sharing.newNumber()) end
+   if family == 'Storage' then return numberOfStorage(object) end
    if not numbers[object] then
-      local number = sharing.newNumber()
+      local number = newNumber()
       numbers[object] = number
       if family then
          byNumber[number], named[object] = object, true
@@ -79,13 +94,28 @@ function sharing.receive(peer, number)
    return x
 end
 
-local function publishChanges()
-   local tensors = {}
-   for x in next, changed do
-      tensors[#tensors + 1], changed[x] = x, nil
+--- Empties a set into a list.
+local function takeAll(set)
+   local list = {}
+   for member in next, set do
+      list[#list + 1], set[member] = member, nil
    end
-   for _, x in ipairs(tensors) do
+   return list
+end
+
+local function publishChanges()
+   for _, x in ipairs(takeAll(changed)) do
       service.publish(peers[x], x)
+   end
+end
+
+local function publishNumbers()
+   for _, object in ipairs(takeAll(named)) do
+      if familyOf(object) then
+         sharing.share(object)
+      elseif object.data then -- a record that has not been freed
+         service.number_storage(handles.makeStorage(object), object.number)
+      end
    end
 end
 
@@ -94,15 +124,7 @@ table.insert(memory.before, publishChanges)
 
 --- For before anything that another thread can notice.
 function sharing.publish()
-   if next(named) then
-      local tensors = {}
-      for x in next, named do
-         tensors[#tensors + 1] = x
-      end
-      for _, x in ipairs(tensors) do
-         sharing.share(x)
-      end
-   end
+   if next(named) then publishNumbers() end
    if next(changed) then publishChanges() end
 end
 
@@ -131,13 +153,16 @@ end
 --- The tensor or the storage that has this number in any session, or nil.
 function sharing.find(number)
    if byNumber[number] then return byNumber[number] end
+   sharing.publish()
    local value, kind = service.find(number)
    return kind and sharing.receive(value, number) or value
 end
 
 --- Counts a reference that a script holds by number. While there is one, the tensor or the storage is not freed.
 function sharing.countReference(object, change)
-   service.count_reference(familyOf(object) == 'Tensor' and sharing.share(object) or object, change)
+   local family = familyOf(object) or error('expected a tensor or a storage, got ' .. type(object))
+   sharing.publish() -- its number must last as long as it does
+   service.count_reference(family == 'Tensor' and sharing.share(object) or object, change)
 end
 
 return sharing

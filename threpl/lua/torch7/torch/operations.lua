@@ -3,6 +3,7 @@
 local call = require 'threpl.call'
 local classes = require 'torch.classes'
 local host = require 'threpl.host'
+local sharing = require 'threpl.sharing'
 local types = require 'threpl.types'
 
 --- The bound operations, for the modules that build on them.
@@ -62,6 +63,12 @@ end
 --- A failing `tonumber` cannot be compiled, so a name is told by its first letter.
 local function isName(key) return rawtype(key) == 'string' and ((byte(key) or 0) > 64 or not tonumber(key)) end
 
+--- x:retain(): Keeps x alive for torch.pushudata, though nothing refers to it.
+local function retain(x) sharing.countReference(x, 1) end
+
+--- x:free(): Undoes one `retain`. Memory that is still in use is never freed.
+local function free(x) sharing.countReference(x, -1) end
+
 --- Publishes the classes of a family. `subscriptOf(key)` gives the subscript that a key means, if any.
 function operations.publish(family, subscriptOf)
    local get, gets = call.operation(family, '_get', 'method', types.DOUBLE)
@@ -90,9 +97,7 @@ function operations.publish(family, subscriptOf)
       torch.newmetatable(name, nil, new, nil, function() return (new()) end)
       class.elementSize = function() return types.widths[code] end -- also works without an instance
       class.__index__, class.__newindex__ = index, newIndex
-      --- x:retain(), x:free(): Does nothing: the collector alone decides when memory is freed.
-      class.retain = function() end
-      class.free = class.retain
+      class.retain, class.free = retain, free
       -- These classes have no parent, so the general search for hooks can be skipped.
       function class.__index(x, key)
          local value, found = class.__index__(x, key)

@@ -1,8 +1,7 @@
 -- Asking about types and identities.
 
-local call = require 'threpl.call'
 local classes = require 'torch.classes'
-local types = require 'threpl.types'
+local sharing = require 'threpl.sharing'
 
 local nameOf, find = classes.nameOf, classes.find
 
@@ -76,27 +75,31 @@ torch.isTensor = familyTest('torch.*Tensor')
 --- torch.isStorage(value): Whether a value is a storage of any type.
 torch.isStorage = familyTest('torch.*Storage')
 
--- Nothing here has a C address that means anything, so a "pointer" is a serial number.
-local serials, lastSerial = setmetatable({}, { __mode = 'k' }), 0
-
---- A number that identifies an object. Handles on one storage share it.
+--- A number that identifies an object. That of a tensor or a storage is the same in every thread.
 function torch.pointer(object)
    local kind = type(object)
    if kind == 'nil' or kind == 'number' or kind == 'boolean' then
       error('Torch object, table, thread, cdata or function expected, got ' .. kind)
-   elseif kind == 'cdata' then
-      return tonumber(require('ffi').cast('intptr_t', object))
-   elseif kind == 'userdata' and types.families[classes.classOf(object)] == 'Storage' then
-      -- Each call of x:storage() makes a new handle.
-      if not jit then return call.service('quick_calls').storage_identity(object) end
-      local id = require('threpl.records').bySlot[object._slot].id
-      return math.abs(id) * 32 + (id < 0 and 8 or 24) -- which no serial is
    end
-   if not serials[object] then
-      lastSerial = lastSerial + 16
-      serials[object] = lastSerial
+   return kind == 'cdata' and tonumber(require('ffi').cast('intptr_t', object)) or sharing.numberOf(object)
+end
+
+--- The tensor or the storage that torch.pointer gave a number for, in any thread. It takes over one `retain`.
+function torch.pushudata(pointer, typeName)
+   local object
+   if type(pointer) == 'cdata' then
+      object = require('torch.pointers').find(pointer)
+   elseif type(pointer) == 'number' then
+      object = sharing.find(pointer)
+   else
+      error('pushudata: expected a number from torch.pointer, got ' .. torch.type(pointer))
    end
-   return serials[object]
+   if not object then error('pushudata: no tensor or storage has this pointer. Call retain() to keep one alive') end
+   if nameOf(object) ~= typeName then
+      error(string.format('pushudata: the pointer is that of a %s, not a %s', nameOf(object), tostring(typeName)))
+   end
+   sharing.countReference(object, -1)
+   return object
 end
 
 --- Whether two values are the same Torch object.
