@@ -69,8 +69,7 @@ def test_dropped_tensors_do_not_pile_up():
 def test_a_finalizer_at_exit_runs_once_and_can_use_tensors():
     run = th(
         "-e",
-        "local x = torch.ones(5000) p = newproxy(true) "
-        "getmetatable(p).__gc = function() io.write('ran ', x:sum()) end",
+        "local x = torch.ones(5000) p = newproxy(true) getmetatable(p).__gc = function() io.write('ran ', x:sum()) end",
     )
     assert (run.returncode, run.stdout, run.stderr) == (0, "ran 5000", "")
 

@@ -63,6 +63,7 @@ require 'threpl.loader'
 require 'threpl.dialect'
 require 'threpl.commands'
 require 'threpl.ending'
+require 'threpl.hooks'
 require 'torch'
 if not jit then require 'threpl.quick_calls' end
 require 'trepl.environment'

@@ -63,7 +63,8 @@ function lfs.lock_dir(path)
       made = false
    end
    local lock = newproxy(true)
-   getmetatable(lock).__index, getmetatable(lock).__gc = { free = free }, free
+   getmetatable(lock).__index = { free = free }
+   getmetatable(lock).__gc = require('threpl.finalizers').guard(free)
    return lock
 end
 

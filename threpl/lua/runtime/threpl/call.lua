@@ -10,6 +10,7 @@
 
 local rawtype, classOf = type, debug.getmetatable
 local host = require 'threpl.host'
+local finalizers = require 'threpl.finalizers'
 local handles = require(jit and 'threpl.handles_ffi' or 'threpl.handles_plain')
 local memory = require 'threpl.memory'
 local quirks = require 'threpl.quirks'
@@ -97,8 +98,9 @@ end
 
 -- One caller for each number of arguments: loops over varargs would not compile.
 local CALLER = [[
-   local kindOf, tokenOf, finish, memory, peers, kinds, classOf, rawtype, exact = ...
+   local kindOf, tokenOf, finish, memory, finalizers, peers, kinds, classOf, rawtype, exact = ...
    return function(prepare, node ARGUMENTS)
+      CATCHUP
       local kind
       STEPS
       local again = not node.plan and prepare(node KINDS)
@@ -122,13 +124,14 @@ local callers = setmetatable({}, {
       if count > MAX_ARGUMENTS then error('too many arguments: ' .. count) end
       local source = CALLER:gsub('%u%u+', {
          ARGUMENTS = each(', a#', math.max(count, 3)) .. (jit and ', ...' or ''),
+         CATCHUP = jit and '' or 'if finalizers.areWaiting then finalizers.catchUp() end', -- `bound` does so on LuaJIT
          VALUES = each(', a#', count):sub(3),
          STEPS = each(STEP, count),
          KINDS = each(', kindOf(a#)', count),
          TOKENS = each(TOKEN, count):sub(3),
       })
       local chunk = loadstring(source, '=[threpl]/threpl/caller')
-      callers[count] = chunk(kindOf, tokenOf, finish, memory, peers, kinds, classOf, rawtype, exact)
+      callers[count] = chunk(kindOf, tokenOf, finish, memory, finalizers, peers, kinds, classOf, rawtype, exact)
       return callers[count]
    end,
 })
@@ -171,6 +174,7 @@ local function bind(planner, ...)
       elseif memory.slots < SPARE_SLOTS then
          memory.sweep()
       end
+      if finalizers.areWaiting then finalizers.catchUp() end
       local try = tries[select('#', ...)]
       if try then
          local first, second = try(...)
@@ -221,6 +225,7 @@ local function disconnect()
    memory.sweep, host.adopt = function() end, refuse
    require('threpl.output').redirect(nil, nil)
    if handles.forgetAll then handles.forgetAll() end
+   finalizers.stopWaiting()
 end
 
 host.connect {

@@ -3,6 +3,7 @@
 -- On LuaJIT the hook is off until Python turns it on (`bridge/preemption.py`). Otherwise it looks every so often.
 
 local errors = require 'threpl.errors'
+local hooks = require 'threpl.hooks'
 local host = require 'threpl.host'
 local polling = require('threpl.call').service('polling')
 
@@ -70,11 +71,11 @@ local function install()
    -- There is one place for a hook, so a script's own must look too.
    function _G.debug.sethook(...) -- luacheck: ignore 122
       local hook, mask, count = ...
-      if type(hook) == 'thread' then return sethook(...) end
+      if type(hook) == 'thread' then return hooks.set(...) end
       if not hook then return restore() end
       -- On Lua 5.1 a wrapper shows as a frame, and a hook of lines or calls looks for the running code at level 2.
       if not jit and (count or 0) == 0 then return sethook(...) end
-      return sethook(function(...) -- a tail call, or the hook would first see the end of this function
+      return hooks.set(function(...) -- a tail call, or the hook would first see the end of this function
          if isRaised(false, true) and not isCore(getinfo(2, 'S').source) then interrupts.poll() end
          return hook(...)
       end, mask, count)

@@ -1,5 +1,6 @@
 -- Lua's collector cannot see tensor memory, so this module counts it and collects when enough is new.
 
+local finalizers = require 'threpl.finalizers'
 local host = require 'threpl.host'
 
 local MIN_BUDGET = 16 * 2 ^ 20 -- small enough for fresh results to reuse memory that is still in the cache
@@ -29,8 +30,13 @@ function memory.collect()
 end
 
 host.replace('collectgarbage', function(option, ...)
-   if option ~= nil and option ~= 'collect' then return collect(option, ...) end
+   if option ~= nil and option ~= 'collect' then
+      local result = collect(option, ...)
+      if finalizers.areWaiting then finalizers.catchUp() end
+      return result
+   end
    memory.collect()
+   if finalizers.areWaiting then finalizers.catchUp() end
    for _, f in ipairs(memory.afterRequest) do
       f()
    end

@@ -1,6 +1,7 @@
 -- On Lua 5.1, sends subscripts and questions about sizes straight to `bridge/services/runtime/quick_calls.py`.
 
 local call = require 'threpl.call'
+local finalizers = require 'threpl.finalizers'
 local peers = require('threpl.userdata').peers
 local types = require 'threpl.types'
 
@@ -40,7 +41,9 @@ wrap('__index__', function(slow)
          if element then
             return element, true
          elseif row then
-            return newTensor(row), true
+            local view = newTensor(row)
+            if finalizers.areWaiting then finalizers.catchUp() end
+            return view, true
          end
       elseif kind == 'table' then
          local element = at(key, getAt, peers[x])
