@@ -47,7 +47,7 @@ function fast.bind(request)
       sources[i] = parameter.source
    end
    local parts = { arguments = table.concat(arguments, ', '), sources = table.concat(sources, ', '), guard = '' }
-   if request.touchesMemory and not module.isDirect then parts.guard = WHILE_REACHABLE:format(request.code) end
+   if request.touchesMemory and not module.isDirect then parts.guard = string.format(WHILE_REACHABLE, request.code) end
    return compiling.run(SHORTCUT, parts, { routine = routine, isReachable = types.isReachable })
 end
 

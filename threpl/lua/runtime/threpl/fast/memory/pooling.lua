@@ -37,7 +37,7 @@ end ]]
 local function compileLoop(tall, wide)
    local taps = {}
    for i = 1, tall * wide - 1 do
-      taps[i] = TAP:format(floor(i / wide), i % wide)
+      taps[i] = string.format(TAP, floor(i / wide), i % wide)
    end
    return compiling.run(MAXIMUM, { taps = table.concat(taps) }, math)
 end
