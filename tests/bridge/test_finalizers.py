@@ -35,17 +35,19 @@ MAKERS = [
 
 
 @pytest.mark.parametrize("make", MAKERS)
-def test_a_finalizer_disturbs_no_operation_and_runs_once(lua, make):
+@pytest.mark.parametrize("start", ["loop()", "coroutine.wrap(loop)()"])
+def test_a_finalizer_disturbs_no_operation_and_runs_once(lua, make, start):
     lua.run(f"""{WORK}
         local f = intrude
-        for _ = 1, 600 do {make} work() end
+        local function loop() for _ = 1, 600 do {make} work() end end
+        {start}
         collectgarbage()""")
     assert lua.show("intrusions") == "600"
 
 
 @pytest.mark.parametrize("make", MAKERS)
 @pytest.mark.parametrize(
-    "step", ["local _ = x[1]", "x:clone()", "torch.eye(2)", "garbage = os.date() .. _", "collectgarbage('step')"]
+    "step", ["local _ = x[1]", "x:clone()", "torch.eye(2)", "garbage = {}", "collectgarbage('step')"]
 )
 def test_a_finalizer_is_not_put_off_for_ever(lua, make, step):
     lua.run(f"""
@@ -57,6 +59,15 @@ def test_a_finalizer_is_not_put_off_for_ever(lua, make, step):
           {step}
         end
         error('it never ran')""")
+
+
+def test_a_finalizer_runs_while_a_coroutine_does(lua):
+    lua.run("""
+        coroutine.wrap(function() getmetatable(newproxy(true)).__gc = function() isDone = true end end)()
+        coroutine.wrap(function()
+          for _ = 1, 1e5 do garbage = {} end
+          assert(isDone)
+        end)()""")
 
 
 def test_finalizers_run_newest_first_on_whole_objects(lua):

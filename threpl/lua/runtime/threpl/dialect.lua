@@ -84,8 +84,7 @@ function _G.debug.setuservalue(value, environment) -- luacheck: ignore 122
    return debug.setfenv(value, environment)
 end
 
--- Only C can name the main thread, and this function of its interface happens to be a valid Lua function too.
-local mainThread = (package.loadlib(host.library, 'lua_pushthread') or function() return coroutine.create(length) end)()
+local mainThread = require('threpl.quirks').mainThread or coroutine.create(length)
 host.mainThread = mainThread
 
 function _G.coroutine.running() -- luacheck: ignore 122

@@ -37,10 +37,19 @@ local yield, throw = coroutine.yield, _G.error
 --- LuaJIT has no limit of its own, and a long chain of coroutines overflows C's stack.
 local MAX_DEPTH = 5000
 local depth, idleRelay = 0, nil
+local resumed = {} -- by depth
+
+-- Only C can name the main thread, and this function of its interface happens to be a valid Lua function too.
+local pushThread = package.loadlib(host.library, 'lua_pushthread')
+quirks.mainThread = pushThread and pushThread() -- lupa's build for Windows exports nothing
+
+--- On LuaJIT, the thread that a finalizer has stopped, if that can be known. The finalizer may have one of its own.
+function quirks.stoppedThread() return resumed[depth] or quirks.mainThread end
 
 local function serve(...) return serve(yield(resume(...))) end
 
 local function leave(relay, ...)
+   resumed[depth] = nil
    depth, idleRelay = depth - 1, relay or idleRelay
    return ...
 end
@@ -49,6 +58,7 @@ local function safeResume(thread, ...)
    if type(thread) ~= 'thread' then error("bad argument #1 to 'resume' (coroutine expected)") end
    if depth >= MAX_DEPTH then return false, 'stack overflow (coroutines nest too deeply)' end
    depth = depth + 1
+   resumed[depth] = thread
    if running() then return leave(nil, resume(thread, ...)) end
    local relay = idleRelay or wrap(serve) -- it is busy if a coroutine called Python, which called back
    idleRelay = nil
