@@ -33,4 +33,4 @@ def is_wrapper(value: object) -> bool:
 
 def for_lua(lupa: Any) -> dict[bytes, object]:
     """What the other half needs. A float that is wrapped crosses as itself, where the number -0 would become 0."""
-    return {b"minus_zero": lupa.as_attrgetter(-0.0), b"chunk": CHUNK}
+    return {b"minus_zero": lupa.as_attrgetter(-0.0), b"past_longs": lupa.as_attrgetter(2.0**63), b"chunk": CHUNK}

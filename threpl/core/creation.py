@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from threpl.core.dtypes import Array, DType, Number, Sizes, convert
+from threpl.core.dtypes import LONG, Array, DType, Number, Sizes, convert
 from threpl.core.errors import Position, TensorError, check_rank, rank_of, shape_text
 from threpl.core.storage import allocate
 
@@ -26,7 +26,7 @@ def inclusive_range(dtype: DType, start: float, stop: float, step: float) -> Arr
         template = "upper bound and larger bound incoherent with step sign: from {:g} to {:g} by {:g}"
         raise TensorError(template, start, stop, step)
     values = _counting(dtype, (stop - start) / step + 1) * step + start
-    return convert(values if dtype.is_float else values.astype(np.int64), dtype.numpy)
+    return convert(values if dtype.is_float else convert(values, LONG.numpy), dtype.numpy)
 
 
 def linear_space(dtype: DType, start: float, stop: float, count: int) -> Array:

@@ -98,14 +98,28 @@ BY_NAME = {dtype.name: dtype for dtype in TORCH7_TYPES}
 BY_NUMPY = {dtype.numpy: dtype for dtype in (*TORCH7_TYPES, BOOL)}
 
 
+with np.errstate(invalid="ignore"):
+    # ARM64 converts NaN to 0, and a float that is too large to the nearest integer, which NumPy may then narrow.
+    _SATURATES = np.array([np.inf]).astype(np.int32)[0] > 0
+
+
+def _truncated(values: Array, register: DType) -> Array:
+    """Floats as Ints or Longs, by the rule of `DType.cast`."""
+    whole = values.astype(register.numpy)
+    if _SATURATES and isinstance(values, np.ndarray | np.generic):  # a replayed kernel converts by Lua's own loop
+        return np.where(np.abs(values) < np.float64(-register.low), whole, register.low)
+    return whole
+
+
 def assign(out: Array, values: Array) -> None:
-    """Copy `values` into `out`, converting as C does."""
+    """Copy `values` into `out`, converting as C does on x86-64."""
     if out.dtype != values.dtype:
         if out.dtype == HALF.numpy:
             values = values.astype(np.float32, copy=False)
         elif values.dtype.kind == "f" and out.dtype.kind in "iu" and out.itemsize < 4:
-            # Going through Int makes negative and large numbers wrap on every processor.
-            values = values.astype(np.int32)
+            values = _truncated(values, INT)  # and then negative and large numbers wrap
+        elif values.dtype.kind == "f" and out.dtype.kind == "i" and _SATURATES:
+            values = _truncated(values, LONG if out.itemsize == 8 else INT)
     out[...] = values
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from threpl.core.dtypes import Array
+from threpl.core import dtypes
+from threpl.core.dtypes import LONG, Array
 from threpl.core.errors import TensorError
 from threpl.core.tensor import Tensor
 from threpl.kernels.image.pixels import as_pixels, require_floats, working_type
@@ -57,7 +58,7 @@ def _hsv2rgb(hsv: Array) -> Planes:
     along = hue * 6 - sixth.astype(hue.dtype)
     low, falling, rising = (value * (1 - share * saturation) for share in (1, along, 1 - along))
     red = (value, falling, low, low, rising, value)  # green and blue follow it, a third of a turn apart
-    return [np.choose((sixth.astype(np.intp) - lag) % 6, red) for lag in (0, 2, 4)]
+    return [np.choose((dtypes.convert(sixth, LONG.numpy) - lag) % 6, red) for lag in (0, 2, 4)]
 
 
 def _hsl2rgb(hsl: Array) -> Planes:

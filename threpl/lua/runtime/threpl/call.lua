@@ -114,7 +114,7 @@ local STEP = jit and 'node = node[kindOf(a#)] '
    or [[
    local t# = peers[a#]
    kind = t# and kinds[classOf(a#)] or rawtype(a#)
-   if not t# then t# = a# == 0 and exact(a#) or a# end
+   if not t# then t# = (a# == 0 or a# == 2 ^ 63) and exact(a#) or a# end
    if kind == 'string' then kind = kindOf(a#) end
    node = node[kind] ]]
 local TOKEN = jit and ', tokenOf(a#)' or ', t#'

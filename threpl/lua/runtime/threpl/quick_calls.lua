@@ -56,7 +56,7 @@ end)
 wrap('__newindex__', function(slow)
    return function(x, key, value)
       if type(value) == 'number' then
-         local kind, number = type(key), value == 0 and exact(value) or value
+         local kind, number = type(key), (value == 0 or value == 2 ^ 63) and exact(value) or value
          if kind == 'number' and key >= 1 and setAt(peers[x], number, key - 1) then return true end
          if kind == 'table' and at(key, setAt, peers[x], number) then return true end
       end

@@ -5,11 +5,15 @@ local host = require 'threpl.host'
 --- `THREAD` crosses in the place of a coroutine, which lupa may turn into its function.
 local quirks = { THREAD = {} }
 
-local type, rawget, MINUS_ZERO, CHUNK = type, rawget, host.minus_zero, host.chunk
+local type, rawget = type, rawget
+local MINUS_ZERO, PAST_LONGS, CHUNK = host.minus_zero, host.past_longs, host.chunk
 
 --- A value as it must be handed to Python. lupa makes an integer of each whole number, which drops the sign of -0.
+--- On ARM64 it also takes 2^63 for the highest Long.
 local function exact(value)
-   if type(value) == 'number' and value == 0 and 1 / value < 0 then return MINUS_ZERO end
+   if type(value) ~= 'number' then return value end
+   if value == 0 and 1 / value < 0 then return MINUS_ZERO end
+   if value == 2 ^ 63 then return PAST_LONGS end
    return value
 end
 
