@@ -24,6 +24,15 @@ def test_a_command_is_quoted_for_the_systems_shell(monkeypatch):
 
 
 @pytest.mark.python
+@pytest.mark.parametrize("name", ["posix", "nt"])
+def test_an_editors_command_is_split_by_the_systems_rules(monkeypatch, name):
+    monkeypatch.setattr(system, "os", SimpleNamespace(name=name))
+    words = [r"C:\Program Files\Editor\code.cmd", "--wait", r"C:\o'neil\#1"]
+    assert system.command_words(system.command_line(words)) == words
+    assert system.default_editor() == {"posix": "vi", "nt": "notepad"}[name]
+
+
+@pytest.mark.python
 @pytest.mark.parametrize(("built", "name"), [("LuaJIT 2.1.17", "luajit21"), ("Lua 5.1", "lua51"), ("Lua 5.4", None)])
 def test_a_lupa_on_the_systems_lua(monkeypatch, built, name):
     module = SimpleNamespace(LuaRuntime=lambda: SimpleNamespace(lua_implementation=built))

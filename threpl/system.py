@@ -125,6 +125,21 @@ def command_line(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
+def command_words(line: str) -> list[str]:
+    """The reverse of `command_line`. On Windows a backslash is a part of a path, and escapes nothing."""
+    import shlex
+
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.name == "nt":
+        lexer.escape, lexer.quotes = "", '"'
+    return list(lexer)
+
+
+def default_editor() -> str:
+    return "notepad" if os.name == "nt" else "vi"
+
+
 def die_quietly_on_closed_pipe() -> None:
     """Python ignores SIGPIPE, which would leave `threpl big.lua | head` running."""
     with contextlib.suppress(AttributeError):

@@ -53,11 +53,10 @@ def execute(command: bytes) -> bytes:
 def _operands(text: str) -> list[str]:
     """Words, wildcards and variables as a shell reads them, though nothing in the text is run."""
     import glob
-    import shlex
 
     if os.path.lexists(text):
         return ["--", text]
-    words = [os.path.expanduser(os.path.expandvars(word)) for word in shlex.split(text)]
+    words = [os.path.expanduser(os.path.expandvars(word)) for word in system.command_words(text)]
     return [name for word in words for name in sorted(glob.glob(word)) or [word]]
 
 

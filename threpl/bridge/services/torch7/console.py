@@ -1,11 +1,12 @@
 """Opening a prompt or an editor from Lua."""
 
 import os
-import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
+from threpl import system
 from threpl.bridge.context import Console, Context
 from threpl.bridge.services import Refusal
 from threpl.bridge.values import decode
@@ -38,12 +39,13 @@ def _contents(path: str) -> bytes | None:
 def edit_file(context: Context, path: str, line: int) -> bool:
     """Gives whether it has changed."""
     _console(context)
-    editor, before = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi", _contents(path)
+    editor, before = os.environ.get("VISUAL") or os.environ.get("EDITOR") or system.default_editor(), _contents(path)
     try:
-        words = shlex.split(editor)
-        place = [f"+{line}"] if os.path.basename(words[0]) in _TAKE_A_LINE else []
-        status = subprocess.call([*words, *place, os.path.abspath(path)])
-    except (OSError, ValueError, IndexError):
+        program, *options = [editor] if shutil.which(editor) else system.command_words(editor)
+        place = [f"+{line}"] if Path(program).stem.lower() in _TAKE_A_LINE else []
+        program = shutil.which(program) or program  # Windows would not find `code.cmd` by itself
+        status = subprocess.call([program, *options, *place, os.path.abspath(path)])
+    except (OSError, ValueError):
         raise Refusal(f"edit: cannot start the editor '{editor}'. Name yours in VISUAL or EDITOR") from None
     if status:
         raise Refusal(f"edit: the editor ended with status {status}, so nothing was run")
