@@ -69,9 +69,10 @@ def test_a_scripts_own_hook_does_not_hide_it():
 def test_any_loop_of_a_session_can_be_stopped_from_another_thread_again_and_again(lua, monkeypatch, can_preempt):
     monkeypatch.setattr(preemption, "is_possible", lambda: can_preempt)
     lua.session.allow_interrupts()
-    for _ in range(3):
-        threading.Timer(0.1, lua.session.interrupts.request).start()
-        assert lua.error("while true do end") == "test:1: interrupted!"
+    loop = "while true do end"
+    for code in (loop, loop, f"profile(function() {loop} end)", loop):
+        threading.Timer(0.2, lua.session.interrupts.request).start()
+        assert lua.error(code) == "test:1: interrupted!"
         lua.session.interrupts.clear()
     if ON_LUAJIT and not can_preempt:
         lua.run("require('jit.profile').stop()")

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from helpers import th
 
 
 @pytest.mark.parametrize(
@@ -88,3 +89,19 @@ def test_reload_changes_the_module_in_place_and_keeps_it_if_that_fails(shell, tm
     (tmp_path / "m.lua").write_text("error('broken')")
     assert "broken" in shell("reload 'm'")
     assert shell("m.size = 3\nrequire('m').get()") == "3"
+
+
+SPIN = "function spin(s) local t = os.clock() while os.clock() - t < s do end end"
+
+
+@pytest.mark.parametrize("meanwhile", ["profile(spin, 0.02)", "loadstring('return p' .. 'call(type, 1)')()"])
+def test_profile_goes_on_sampling(meanwhile):
+    code = f"""{SPIN} profile(function() {meanwhile}
+        local t = os.clock() while os.clock() - t < 0.2 do end end)"""
+    done = th("-e", code)
+    assert done.returncode == 0 and "(command line):2" in done.stdout
+
+
+@pytest.mark.luajit
+def test_profile_survives_a_script_that_stops_the_profiler():
+    assert th("-e", f"{SPIN} profile(function() require('jit.profile').stop() spin(0.05) end)").returncode == 0

@@ -37,6 +37,12 @@ def _is_timer_running() -> bool:
     return signal.getitimer(signal.ITIMER_PROF)[1] > 0
 
 
+def make_stray_ticks_harmless() -> None:
+    """A profiler that stops puts back the action that it found for its signal, which by default ends the process."""
+    if hasattr(signal, "SIGPROF") and not _is_timer_running() and signal.getsignal(signal.SIGPROF) == signal.SIG_DFL:
+        ctypes.CDLL(None).signal(signal.SIGPROF, ctypes.c_void_p(signal.SIG_IGN))  # Python's is for the main thread
+
+
 class Preemption:
     def __init__(self, address: int) -> None:
         """The state at that address has its hook set, which is taken off until it is needed."""

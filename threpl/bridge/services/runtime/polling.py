@@ -24,7 +24,6 @@ def attach(context: Context, address: str) -> None:
 
 
 def watch_loops(context: Context, mode: bytes) -> None:
-    context.interrupts.can_stop_lua = True
     if context.interrupts.preemption:
         context.interrupts.preemption.watch_loops(mode)
 
@@ -32,6 +31,7 @@ def watch_loops(context: Context, mode: bytes) -> None:
 def checker(context: Context) -> Callable[..., bool]:
     """A hook calls this, and so it must be no service: those go through Lua code that the hook may have cut into."""
     interrupts = context.interrupts
+    interrupts.can_stop_lua = True
 
     def is_raised(delivers: bool, keeps_hook: bool = False) -> bool:
         if not (interrupts.raised or keeps_hook) and interrupts.preemption:
@@ -49,17 +49,24 @@ def clock() -> Callable[[], float]:
 class Ticker(threading.Thread):
     """LuaJIT's profiler counts processor time. This has it look during a wait too."""
 
-    def __init__(self) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(daemon=True)
+        self._context = context
         self.sampled, self.is_done = threading.get_ident(), threading.Event()
 
     def run(self) -> None:
         while not self.is_done.wait(0.004) and hasattr(signal, "SIGPROF"):
             signal.pthread_kill(self.sampled, signal.SIGPROF)
+            if self._context.interrupts.raised:  # LuaJIT forgets a hook that is set during a sample
+                hasten(self._context)
 
 
-def start_ticker() -> Ticker:
-    ticker = Ticker()
+def make_stray_ticks_harmless() -> None:
+    preemption.make_stray_ticks_harmless()
+
+
+def start_ticker(context: Context) -> Ticker:
+    ticker = Ticker(context)
     ticker.start()
     return ticker
 

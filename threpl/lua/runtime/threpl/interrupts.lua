@@ -15,9 +15,10 @@ local sethook, getinfo = debug.sethook, debug.getinfo
 local isRaised, loopMode
 
 --- Whether code keeps Lua and Python in step, and must not be cut short. The walks over elements only call users' code.
-local function isCore(source)
-   local folder = source:match('^=%[threpl%]/(%w+)')
-   return CORE[folder] and not source:find('/walks%.lua$')
+local function isCore(frame)
+   if frame.linedefined < 0 then return true end -- a builtin, which core code may have called: some are in Lua
+   local folder = frame.source:match('^=%[threpl%]/(%w+)')
+   return CORE[folder] and not frame.source:find('/walks%.lua$')
 end
 
 --- Stops here if Ctrl-C has been pressed.
@@ -26,7 +27,7 @@ function interrupts.poll()
 end
 
 local function preempted()
-   if isRaised(false) and not isCore(getinfo(2, 'S').source) then interrupts.poll() end
+   if isRaised(false) and not isCore(getinfo(2, 'S')) then interrupts.poll() end
 end
 
 local eager = false
@@ -35,7 +36,7 @@ local function periodic()
    -- Once raised, look at every instruction, or each stop might land inside the same pcall.
    if raised or eager then sethook(periodic, '', raised and 1 or INSTRUCTIONS) end
    eager = raised or eager and coroutine.running() ~= nil
-   if raised and not isCore(getinfo(2, 'S').source) then interrupts.poll() end
+   if raised and not isCore(getinfo(2, 'S')) then interrupts.poll() end
 end
 
 --- Lua 5.1 has a hook for each coroutine.
@@ -51,32 +52,69 @@ local function hookCoroutines()
    end
 end
 
+-- LuaJIT has one profiler, and Lua 5.1 one hook. `profile` needs it, perhaps several times over, and so may Ctrl-C.
+local samplers, needsTimer = {}, false
+
+local function takeSamples(thread)
+   for i = 1, #samplers do
+      pcall(samplers[i], thread) -- an error in the profiler's callback would end the process
+   end
+end
+
+local function tick(thread)
+   takeSamples(thread)
+   if needsTimer and isRaised(false) then sethook(periodic, '', 1) end
+end
+
+local function sampleAndPoll(event)
+   local isStopping = event == 'count' and isRaised and isRaised(false)
+   if isStopping and not isCore(getinfo(2, 'S')) then interrupts.poll() end
+   takeSamples()
+end
+
+--- Sets the profiler for all who need it now.
+local function setProfiler()
+   local profiler = require 'jit.profile'
+   profiler.stop() -- starting it while it runs would lose the mode
+   polling.make_stray_ticks_harmless()
+   if samplers[1] or needsTimer then return profiler.start(samplers[1] and 'li1' or 'li50', tick) end
+   if loopMode then polling.watch_loops(loopMode) end
+end
+
+--- Sets the hook for all who need it now, in the place of a script's own.
+local function setHook()
+   if interrupts.state then
+      sethook(preempted, '', 2 ^ 30)
+      polling.attach(string.format('%p', interrupts.state))
+   elseif samplers[1] and not jit then
+      sethook(sampleAndPoll, 'r', 1000) -- a return ends each long call into Python
+   elseif isRaised then
+      sethook(periodic, '', INSTRUCTIONS)
+   else
+      sethook()
+   end
+end
+
 local function install()
    isRaised = polling.checker()
-   local restore = function() sethook(periodic, '', INSTRUCTIONS) end
    if jit and polling.can_preempt() then
       interrupts.state = coroutine.create(install) -- any state reaches the hook, but Python needs one that lasts
-      restore = function()
-         sethook(preempted, '', 2 ^ 30)
-         polling.attach(string.format('%p', interrupts.state))
-      end
-   elseif jit then -- the profiler's timer is what leaves a compiled loop
-      require('jit.profile').start('li50', function()
-         if isRaised(false) then sethook(periodic, '', 1) end
-      end)
+   elseif jit then
+      needsTimer = true -- the profiler's timer is what leaves a compiled loop
+      setProfiler()
    else
       hookCoroutines()
    end
-   restore()
+   setHook()
    -- There is one place for a hook, so a script's own must look too.
    function _G.debug.sethook(...) -- luacheck: ignore 122
       local hook, mask, count = ...
       if type(hook) == 'thread' then return hooks.set(...) end
-      if not hook then return restore() end
+      if not hook then return setHook() end
       -- On Lua 5.1 a wrapper shows as a frame, and a hook of lines or calls looks for the running code at level 2.
       if not jit and (count or 0) == 0 then return sethook(...) end
       return hooks.set(function(...) -- a tail call, or the hook would first see the end of this function
-         if isRaised(false, true) and not isCore(getinfo(2, 'S').source) then interrupts.poll() end
+         if isRaised(false, true) and not isCore(getinfo(2, 'S')) then interrupts.poll() end
          return hook(...)
       end, mask, count)
    end
@@ -95,7 +133,7 @@ end
 function interrupts.enable(isLight)
    if not isRaised then install() end
    local mode = isLight and loopMode or isLight and 'f' or 'l'
-   if mode ~= loopMode then polling.watch_loops(mode) end
+   if mode ~= loopMode and not samplers[1] then polling.watch_loops(mode) end -- which would stop the profiler
    loopMode = mode
 end
 
@@ -112,17 +150,16 @@ end
 
 --- Calls `look([thread])` about every millisecond, or more often. Gives the function that ends this.
 function interrupts.sample(look)
-   if not jit then -- a return ends each long call into Python
-      _G.debug.sethook(function() look() end, 'r', 1000)
-      return function() _G.debug.sethook() end
-   end
-   local profiler = require 'jit.profile'
-   profiler.start('li1', function(thread) pcall(look, thread) end) -- an error here would end the process
-   local ticker = polling.start_ticker()
+   local rearrange = jit and setProfiler or setHook
+   samplers[#samplers + 1] = look
+   rearrange()
+   local ticker = jit and polling.start_ticker()
    return function()
-      polling.stop_ticker(ticker)
-      profiler.stop()
-      if loopMode then polling.watch_loops(loopMode) end
+      if ticker then polling.stop_ticker(ticker) end
+      for i = #samplers, 1, -1 do
+         if samplers[i] == look then table.remove(samplers, i) end
+      end
+      rearrange()
    end
 end
 

@@ -92,11 +92,19 @@ local function watchLayers(state)
    for _, class in classes.all() do
       watch(class)
    end
-   classes.onLoad = watch
+   local outerWatch = classes.onLoad -- of a `profile` around this one
+   local loaded = {}
+   function classes.onLoad(class)
+      loaded[#loaded + 1] = class
+      watch(class)
+   end
    return function()
-      classes.onLoad = nil
+      classes.onLoad = outerWatch
       for _, change in ipairs(changes) do
          if rawget(change[1], change[2]) == change[4] then rawset(change[1], change[2], change[3]) end
+      end
+      for _, class in ipairs(outerWatch and loaded or {}) do
+         outerWatch(class)
       end
    end
 end
