@@ -103,6 +103,9 @@ def test_the_large_mode(lua):
     assert lua.show("#m, m[5000][1], sum") == "5000 5000 5000"
     assert "10,x\n... 4980 more rows ...\n4991,x" in lua.run("print(m)")
     assert "read-only" in lua.error("m[1] = {}") and "out of bounds" in lua.error("return m[5001]")
+    lua.run("csvigo.save{path = 'copy.csv', data = m, verbose = false}")
+    assert lua.show("type(m), #csvigo.load{path = 'copy.csv', mode = 'raw', verbose = false}") == "table 5000"
+    assert lua.show("#tablex.imap(function(row) return row[1] end, m), tablex.size(m)") == "5000 5000"
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,9 @@ setfenv(1, private)
 
 local open, compile = io.open, loadstring
 
+--- By package: a function that takes a module's source, and gives the source to run and its environment.
+host.adapters = {}
+
 --- The chunk of a bundled module, or nil.
 function host.find(name)
    local folder = name:find('^[%w_.-]+$') and host.folders[name:match('^[^.]*')]
@@ -33,7 +36,11 @@ function host.find(name)
       if file then
          local text = file:read('*a')
          file:close()
-         return setfenv(assert(compile(text, '=[threpl]/' .. path)), private)
+         local environment, adapt = private, host.adapters[name:match('^[^.]*')]
+         if adapt then
+            text, environment = adapt(text)
+         end
+         return setfenv(assert(compile(text, '=[threpl]/' .. path)), environment)
       end
    end
 end

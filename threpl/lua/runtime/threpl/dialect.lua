@@ -49,6 +49,29 @@ function _G.table.getn(list) -- luacheck: ignore 122
    return (rawtype(list) == 'table' and length or getn)(list)
 end
 
+local remove = table.remove
+
+function _G.table.remove(list, ...) -- luacheck: ignore 122
+   local class = classOf(list)
+   if not (class and rawtype(list) == 'table' and rawget(class, '__len')) then return remove(list, ...) end
+   local count = length(list)
+   local place = ... or count
+   if place < 1 or place > count then return end
+   local value = rawget(list, place)
+   for i = place, count - 1 do
+      rawset(list, i, rawget(list, i + 1))
+   end
+   rawset(list, count, nil)
+   return value
+end
+
+-- Penlight is there to walk users' tables, so it speaks their dialect.
+local usersBuiltins = setmetatable({ pairs = _G.pairs, ipairs = _G.ipairs }, { __index = host.private })
+
+function host.adapters.pl(source)
+   return require('threpl.call').service('bridge.dialect').honour_len(source, true), usersBuiltins
+end
+
 local find, match = _G.string.find, _G.string.match
 
 local function isPastTheEnd(text, start)

@@ -87,7 +87,7 @@ end
 
 local function modeOf(data)
    if type(data) == 'function' then return 'query' end
-   return type(data) == 'table' and #data == 0 and 'tidy' or 'raw'
+   return type(data) == 'table' and rows.count(data) == 0 and 'tidy' or 'raw'
 end
 
 --- csvigo.save(path, data): Writes a list of rows, a matrix, a table of columns, or a query. With options:

@@ -14,15 +14,19 @@ function rows.split(packed)
    return fields
 end
 
---- A table as it is, and a tensor as a table.
+--- The number of a table's entries, by its `__len` if it has one.
+rows.count = _G.table.getn
+
+--- A plain table as it is, and any other list as a plain table.
 function rows.list(values, what)
    if torch.isTensor(values) or torch.isStorage(values) then return values:totable() end
-   if type(values) == 'table' then return values end
-   if type(values) ~= 'userdata' or not rawget(debug.getmetatable(values) or {}, '__ipairs') then
+   local isTable = type(values) == 'table'
+   if isTable and rows.count(values) == #values then return values end
+   if not isTable and (type(values) ~= 'userdata' or not rawget(debug.getmetatable(values) or {}, '__ipairs')) then
       error(string.format('%s must be a table or a tensor, but is a %s', what, torch.type(values)))
    end
    local copy = {}
-   for i = 1, #values do
+   for i = 1, isTable and rows.count(values) or #values do
       copy[i] = values[i]
    end
    return copy
@@ -54,8 +58,8 @@ end
 
 --- A read-only list that splits each row when it is asked for, and so takes little more memory than the file.
 function rows.lazy(packed, separator)
-   local view = newproxy(true)
-   local class = getmetatable(view)
+   local class = {}
+   local view = setmetatable({}, class)
 
    local function step(_, i)
       if packed[i + 1] then return i + 1, rows.split(packed[i + 1]) end
