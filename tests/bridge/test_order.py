@@ -107,3 +107,8 @@ def test_a_walk_keeps_nothing_alive(lua, walk):
 def test_they_are_saved_by_name(lua):
     lua.run("local next, pairs = next, pairs function f(t) for k in pairs(t) do return k .. next(t) end end")
     assert lua.show("torch.deserialize(torch.serialize(f)){b = 1, a = 1}") == "aa"
+
+
+def test_a_hash_of_tds_has_that_order_too(lua):
+    code = "for key in pairs(require('tds').Hash{d = 1, a = 1, e = 1, c = 1, b = 1}) do io.write(key) end"
+    assert lua.run(code) == "abcde"

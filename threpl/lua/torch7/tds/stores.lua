@@ -107,11 +107,12 @@ function stores.increase(container) return service.increase(stores.share(contain
 
 function stores.pairs(container)
    local entries, key = own[container].entries, nil
+   local step = entries and pairs(entries)
    local keys, i = not entries and service.keys(own[container].store), 0
    return function()
       local value
       if entries then
-         key, value = next(entries, key)
+         key, value = step(entries, key)
          return key, value
       end
       repeat -- past those that have been removed meanwhile
