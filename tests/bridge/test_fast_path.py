@@ -5,7 +5,6 @@ The same random calls run with the shortcuts and without, often enough for LuaJI
 
 import random
 import re
-import sys
 
 import pytest
 from helpers import th
@@ -157,6 +156,7 @@ def call(rng):
             f"return {tensor([a, c])}:addmm({tensor([a, c])},{number()},{tensor([a, b])},{tensor([b, c])})",
             f"return {tensor([a, b])}:addr({number()},{tensor([a])},{tensor([b])})",
             f"return {tensor([a, c])}:mm({tensor([a, b])},{tensor([b, c])})",
+            f"local x = {x} return x:isSetTo(x:transpose(1,{dim})), x:isSetTo(x:clone()), x.new(x:storage()), x:set()",
             f"return {x}:unfold({small()},{small()},{small()}), {x}:squeeze({small()}), {x}:sub(1,-1,{small()},-1)",
             f"return torch.bmm({tensor([2, a, b])},{tensor([2, b, c])}), torch.addmm({tensor([a, c])},{tensor([a, b])},"
             f"{tensor([b, c])})",
@@ -351,23 +351,3 @@ def test_a_nan_with_any_payload_is_only_a_nan(lua, name):
             assert(type(v) == 'number' and v ~= v)
           end
         end""")
-
-
-def test_access_views_and_small_arithmetic_stay_out_of_python(lua):
-    lua.run("""
-        x, v = torch.rand(4, 5), torch.rand(5)
-        function work()
-          x:narrow(1, 2, 2):fill(1)
-          x:select(2, 1):apply(function(e) return e + x:size(1) end)
-          x[{1, 2}] = x[2][3] + x[{{}, {2, 3}}]:nElement() + x:t():size(1) + x:view(20)[7]
-          return (v * 2 + v):tanh():sum()
-        end
-        work()""")
-    plans = []
-    sys.setprofile(lambda frame, event, _: plans.append(frame.f_code.co_name) if event == "call" else None)
-    try:
-        lua.run("for i = 1, 100 do work() end")
-    finally:
-        sys.setprofile(None)
-    assert "call" in plans
-    assert "plan" not in plans

@@ -162,7 +162,7 @@ def sigmoid(x: Array, out: Array) -> None:
 
 def fresh(kernel: Kernel, x: Array) -> Array:
     """The result of a kernel of one operand, in a new array."""
-    kernel(x, out := np.empty(x.shape, x.dtype))
+    kernel(x, out := np.empty_like(x, order="C"))
     return out
 
 

@@ -126,6 +126,11 @@ class _Number:
     def __array__(self, *_: object, **__: object) -> NoReturn:
         raise Untraceable
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if method != "__call__" or len(inputs) > 1 or options.keys() != {"dtype"}:
+            return NotImplemented  # a lane among the operands may still take it
+        return ufunc(self._run.held(self, np.dtype(options["dtype"])))
+
 
 def _define(name: str, template: str, is_question: bool) -> None:
     def method(self: _Number, other: Any) -> Any:
@@ -173,7 +178,9 @@ class _Lane(NDArrayOperatorsMixin):
             raise Untraceable
         return self._run.apply(ufunc, inputs, options.get("out", [None])[0], options.get("dtype"))
 
-    def __array_function__(self, function: Any, _types: object, arguments: Any, _options: object) -> bool:
+    def __array_function__(self, function: Any, _types: object, arguments: Any, options: object) -> Any:
+        if function is np.empty_like and options == {"order": "C"}:
+            return self._run.fresh(self.dtype)
         if function is not np.may_share_memory:
             raise Untraceable
         return self._run.ask(" == ".join(x.place for x in arguments))  # operands are identical, or have no common cell
