@@ -24,8 +24,16 @@ local SHORTCUT = [[
       return routine($sources)
    end]]
 
--- No argument need show the type that a routine was made for: consider a constructor, or `cat` of a table.
 local WHILE_REACHABLE = 'if not isReachable[%d] then return nil end'
+
+--- Whether no tensor among the arguments has the type that the routine is made for, as with a constructor or a table.
+--- Otherwise Python has seen the type, and asks for no routine that is out of its reach.
+local function hidesType(request)
+   for _, parameter in ipairs(request.parameters) do
+      if parameter.code == request.code and parameter.source ~= 'nil' then return false end
+   end
+   return true
+end
 
 local function routineFor(request, module, name)
    if module.isDirect then return module[name] end
@@ -47,7 +55,9 @@ function fast.bind(request)
       sources[i] = parameter.source
    end
    local parts = { arguments = table.concat(arguments, ', '), sources = table.concat(sources, ', '), guard = '' }
-   if request.touchesMemory and not module.isDirect then parts.guard = string.format(WHILE_REACHABLE, request.code) end
+   if request.touchesMemory and not module.isDirect and hidesType(request) then
+      parts.guard = string.format(WHILE_REACHABLE, request.code)
+   end
    return compiling.run(SHORTCUT, parts, { routine = routine, isReachable = types.isReachable })
 end
 

@@ -99,6 +99,7 @@ end
 --- The parts that both templates have, and the parameters that are tensors.
 local function describe(code, request)
    local tensors, others, elements = {}, {}, {}
+   local isLuaNumber = types.all[code].cType == 'double'
    for place, parameter in ipairs(request.parameters) do
       parameter.place = place
       if parameter.code then
@@ -106,7 +107,7 @@ local function describe(code, request)
       elseif parameter.kind ~= 'nil' then
          table.insert(others, parameter)
       end
-      if parameter.isElement then table.insert(elements, parameter) end
+      if parameter.isElement and not isLuaNumber then table.insert(elements, parameter) end
    end
    local parts = {
       functions = request.program.functions,
