@@ -8,6 +8,7 @@ exclude_files = {'.venv', 'build'}
 local TH_GLOBALS = {
    'torch', 'nn', 'nngraph', 'graph', 'optim', 'image', 'paths', 'sys', 'xlua', 'include', 'import', 'who',
    'xprint', 'xerror', 'xrequire', 'setprintlevel', 'layout', 'gnuplot', 'itorch',
+   'cutorch', 'cudnn',
    string = {fields = {'split'}}, table = {fields = {'unpack'}},
 }
 files['threpl/lua'] = {globals = {'torch'}}

@@ -12,8 +12,9 @@ FLOORS = """
     env threads
     trepl
     display graphicsmagick itorch loadcaffe nngraph optim
-    cjson cpu_as_gpu csvigo gnuplot hdf5 libnnx matio mattorch npy4th
-    graph image nn python symbolic tds
+    cudnn
+    cjson cunn csvigo gnuplot hdf5 libnnx matio mattorch nccl npy4th
+    cutorch graph image nn python symbolic tds
     dok pl torch
     lfs xlua
     sys

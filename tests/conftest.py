@@ -16,11 +16,12 @@ def lua(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    """Keeps the developer's own history, start-up file and modules out of every test."""
+    """Keeps the developer's own history, start-up file, modules and GPU out of every test."""
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     names = "TREPL_HISTORY TREPLSTARTUP NO_COLOR LUA_PATH LUA_CPATH XDG_STATE_HOME XDG_DATA_HOME THREPL_TRUST_FILES"
     for name in (*names.split(), "THREPL_ROCKS"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("THREPL_DEVICE", "none")
 
 
 def pytest_runtest_setup(item):

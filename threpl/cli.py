@@ -96,6 +96,23 @@ def _check(paths: Sequence[str]) -> int:
     return status
 
 
+def _check_device() -> int:
+    import platform
+
+    from threpl.bridge.interpreter import Interpreter, LuaError
+
+    session = Interpreter()
+    sys.stdout.write(f"{_version()}System: {platform.platform()}\n")
+    sys.stdout.flush()
+    try:
+        with session.interrupts.ending_process(session.context.finish):
+            return int(not session.call("trepl.check", "run")[0])
+    except LuaError as error:
+        return _complain(f"threpl: {error.message}")
+    finally:
+        session.close()
+
+
 def _start(options: Namespace) -> int:
     from threpl.bridge.interpreter import Interpreter
 
@@ -148,6 +165,8 @@ def _run_with_lua(options: Namespace) -> int:
     from threpl.bridge.runtime import NoRuntime
 
     try:
+        if options.tool == "check-device":
+            return _check_device()
         return _check(options.rest) if options.tool else _start(options)
     except NoRuntime as error:
         return _complain(f"threpl: {error}")
@@ -191,8 +210,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for switch in "cpu_as_gpu", "trust_files":
         if getattr(options, switch):  # sessions, and the programs that they start, look in the environment
             os.environ[f"THREPL_{switch.upper()}"] = "1"
+    if options.device:
+        os.environ.update(THREPL_DEVICE=options.device, THREPL_CPU_AS_GPU="0")
+    if os.environ.get("THREPL_DEVICE") or os.environ.get("THREPL_GPU_COUNT"):
+        from threpl.gpu import choosing
+
+        if problem := choosing.problem():
+            print(f"threpl: {problem}", file=sys.stderr)
+            return 2
     try:
-        if options.tool and options.tool != "check":
+        if options.tool and options.tool not in ("check", "check-device"):
             return _run_without_lua(options)
         return _run_with_lua(options)
     except KeyboardInterrupt:

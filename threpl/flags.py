@@ -19,7 +19,7 @@ _SWITCHES = {
     "--debug": "open a debug> prompt where the script fails",
     "--keep-going": "run a document to its end; convert a model that has unknown layers",
     "--force": "let --convert replace PyTorch files that have other contents",
-    "--cpu-as-gpu": "run GPU-only scripts on the CPU (or set THREPL_CPU_AS_GPU=1)",
+    "--cpu-as-gpu": "run GPU-only scripts on NumPy, with no PyTorch (or set THREPL_CPU_AS_GPU=1)",
     "--trust-files": "run functions from files that others saved (or set THREPL_TRUST_FILES=1)",
     "--vi": "use vi keys at the prompt (or set THREPL_VI=1)",
     "--no-suggest": "do not suggest from the history (or set THREPL_SUGGEST=0)",
@@ -29,6 +29,7 @@ _SOME = range(1, sys.maxsize)
 # Each has how many words it takes, what those are, and its job.
 _TOOLS = {
     "check": (_SOME, "at least one file", "replay transcripts, and show where the output differs"),
+    "check-device": ((0,), "no file", "compare every operation and layer on the GPU with the host, and report"),
     "inspect": (_SOME, "at least one file", "print the tree of a checkpoint, running nothing in it"),
     "convert": (
         (2,),
@@ -54,6 +55,11 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
     )
     for names, job in _SWITCHES.items():
         parser.add_argument(*names.split(), action="store_true", help=job)
+    parser.add_argument(
+        "--device",
+        metavar="name",
+        help="compute Cuda tensors on cuda, cuda:1, mps or cpu; none hides the GPU (or set THREPL_DEVICE)",
+    )
     tools = parser.add_argument_group("tools").add_mutually_exclusive_group()
     for name, (counts, wanted, job) in _TOOLS.items():
         about = job if 0 in counts else f"{job}; takes {wanted}"
@@ -66,6 +72,8 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
         while options.tool == "convert" and flag in options.rest:  # as the advice may be added to the command
             options.rest.remove(flag)
             setattr(options, name, True)
+    if options.device and options.cpu_as_gpu:
+        parser.error("give --device or --cpu-as-gpu, not both")
     if options.force and options.tool != "convert":
         parser.error("--force goes with --convert")
     if options.tool and not options.version and len(options.rest) not in _TOOLS[options.tool][0]:

@@ -115,12 +115,3 @@ end, function(self)
    local net = self.net
    return chain(net:get(1), net:get(2), nn.Bottle(chain(net:get(4), net:get(7))))
 end)
-
-for name, layer in pairs { VolumetricSoftMax = nn.SoftMax, VolumetricLogSoftMax = nn.LogSoftMax } do
-   rawset(_G.cudnn, name, nil)
-   define(
-      'cudnn.' .. name,
-      function() end,
-      function(_, x) return chain(nn.View(x:size(x:dim() - 3), -1, 1):setNumInputDims(4), layer(), nn.View(#x)) end
-   )
-end

@@ -1,16 +1,87 @@
 """Cuda tensors, and cutorch's functions."""
 
+import re
+
 import pytest
 
 
-def test_cuda_types_are_the_cpus(gpu):
+def test_cuda_types_are_their_own(gpu):
     assert gpu.show("torch.Tensor{0.5}:cuda():type(), torch.ones(1):cudaLong():type(), torch.CudaStorage{2}[1]") == (
-        "torch.FloatTensor torch.LongTensor 2"
+        "torch.CudaTensor torch.CudaLongTensor 2"
     )
     assert gpu.show("torch.ones(1):cudaHalf():mul(3), torch.ones(2, 'torch.CudaTensor')") == "1[3] 2[1 1]"
-    assert gpu.show("torch.isTypeOf(torch.CudaTensor(), 'torch.CudaTensor')") == "true"
     gpu.run("torch.setdefaulttensortype('torch.CudaTensor')")
-    assert gpu.show("torch.zeros(1):type()") == "torch.FloatTensor"
+    assert gpu.show("torch.zeros(1):type(), torch.Storage().__typename, torch.sqrt(4), torch.random(1, 1)") == (
+        "torch.CudaTensor torch.CudaStorage 2 1"
+    )
+    assert gpu.show("torch.getRNGState():type(), nn.Linear(1, 1).weight:type()") == "torch.ByteTensor torch.CudaTensor"
+
+
+@pytest.mark.parametrize(
+    ("expression", "kind"),
+    [
+        *[(call, "CudaByteTensor") for call in ("x:gt(0)", "torch.eq(x, x)", "x:cudaLong():ne(1)")],
+        *[(f"select(2, x:{call})", "CudaLongTensor") for call in ("max(1)", "sort()", "topk(1)", "mode()")],
+        *[(call, "CudaLongTensor") for call in ("x:nonzero()", "torch.multinomial(x[1], 1)")],
+        *[(call, "CudaTensor") for call in ("x:clone()", "x * x", "x + 1", "x:sum(1)", "x:t():contiguous()")],
+        *[(call, "CudaTensor") for call in ("x[x:gt(1)]", "torch.cat({x, x})", "torch.inverse(x)", "x:index(1, x[1])")],
+        ("x:size()", "LongStorage"),
+        ("x:storage().new(x:storage(), 2)", "CudaStorage"),
+    ],
+)
+def test_the_types_of_results(gpu, expression, kind):
+    gpu.run("x = torch.CudaTensor{{1, 2}, {2, 1}}")
+    assert gpu.show(f"torch.type(({expression}))") == f"torch.{kind}"
+
+
+def test_every_type_copies_to_every_other(gpu):
+    gpu.run("""local names = ('byte char short int long half float double'):split(' ')
+        for _, name in ipairs(('Byte Char Short Int Long Half Double'):split(' ')) do
+            names[#names + 1] = 'cuda' .. name
+        end
+        names[#names + 1] = 'cuda'
+        local x = torch.Tensor{{1, 2}, {3, 100}}
+        for _, from in ipairs(names) do for _, to in ipairs(names) do
+            local y = x[to](x):clone():fill(0):copy(x[from](x):t())
+            assert(y:double():equal(x:t()), from .. ' to ' .. to)
+        end end""")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "x:add(host)",
+        "host:cmul(x)",
+        "torch.mm(x, host)",
+        "x:set(host)",
+        "torch.cat({x, host})",
+        "nn.Tanh():cuda():forward(host)",
+        "nn.Tanh():float():forward(x)",
+        "nn.MSECriterion():cuda():forward(x, host)",
+    ],
+)
+def test_the_host_and_the_device_do_not_mix(gpu, code):
+    gpu.run("host = torch.FloatTensor(2, 2):fill(1) x = host:cuda()")
+    message = gpu.error(code)
+    assert message.startswith("test:1: ")
+    assert ":cuda()" in message or ":float()" in message
+
+
+def test_class_numbers_may_be_in_either_memory(gpu):
+    gpu.run("x, classes = torch.FloatTensor{{-1, -2}}, torch.LongTensor{2} loss = nn.ClassNLLCriterion()")
+    assert gpu.show("loss:float():forward(x, classes:cuda()), loss:cuda():forward(x:cuda(), classes) + 0") == "2 2"
+
+
+def test_an_index_is_checked_again_once_it_has_changed(gpu):
+    gpu.run("table, numbers = nn.LookupTable(3, 2):cuda(), torch.CudaTensor{1, 3} table:forward(numbers)")
+    assert "index 4 out of range" in gpu.error("numbers:narrow(1, 2, 1):add(1) table:forward(numbers)")
+
+
+def test_views_follow_a_layer_that_writes_their_storage(gpu):
+    gpu.run("""layer = nn.SpatialConvolution(1, 1, 1, 1):cuda() layer.weight:fill(2) layer.bias:zero()
+        view = layer:forward(torch.CudaTensor{{{1, 2}}}):view(2):narrow(1, 2, 1) assert(view[1] == 4)
+        layer:forward(torch.CudaTensor{{{1, 5}}})""")
+    assert gpu.show("view") == "1[10]"
 
 
 @pytest.mark.parametrize(
@@ -89,3 +160,37 @@ def test_any_device_can_be_chosen(gpu):
 def test_host_tensors_take_sizes(gpu):
     gpu.run("a, b = cutorch.createCudaHostTensor(), cutorch.createCudaHostLongTensor(torch.LongStorage{2, 3})")
     assert gpu.show("a, a:type(), b:fill(1), b:type()") == "[] torch.FloatTensor 2x3[1 1 1 1 1 1] torch.LongTensor"
+
+
+def test_its_draws_and_the_hosts_do_not_disturb_each_other(gpu):
+    gpu.run("torch.manualSeed(3) host = torch.rand(2) torch.manualSeed(3) cutorch.manualSeed(3)")
+    gpu.run("x = torch.CudaTensor(2):uniform() assert(torch.rand(2):equal(host) and x:double():dist(host) > 1e-3)")
+    assert gpu.show("cutorch.initialSeed(), cutorch.seed() == cutorch.initialSeed()") == "3 true"
+
+
+def test_until_it_is_seeded_it_follows_the_hosts_seed(gpu):
+    gpu.run("function draw(seed) torch.manualSeed(seed) return torch.CudaTensor(3):normal() end")
+    assert gpu.show("draw(1):equal(draw(1)), draw(1):equal(draw(2))") == "true false"
+
+
+def test_the_state_of_another_kind_of_device_serves_as_a_seed(gpu):
+    gpu.run("function draw() cutorch.setRNGState(torch.ByteTensor(99):fill(7)) return torch.CudaTensor(3):normal() end")
+    assert gpu.show("draw():equal(draw())") == "true"
+
+
+def test_memory_figures_streams_and_events(gpu):
+    gpu.run("free, total = cutorch.getMemoryUsage(1) assert(0 < free and free <= total)")
+    gpu.run("cutorch.reserveStreams(2) cutorch.setStream(2) cutorch.Event():waitOn() cutorch.synchronize()")
+    assert gpu.show("cutorch.getStream(), cutorch.getDeviceProperties(1).totalGlobalMem == total") == "2 true"
+
+
+def test_nccl(gpu):
+    gpu.run("require 'nccl' a, b = torch.CudaTensor{1, 2}, torch.CudaTensor{10, 20} nccl.allReduce{a, b}")
+    assert gpu.show("a, b") == "2[11 22] 2[11 22]"
+
+
+def test_profile_shows_the_trips_to_the_host(gpu, device):
+    text = gpu.run(
+        "x = torch.eye(2):cuda() torch.inverse(x) profile(function() torch.inverse(torch.inverse(x:add(x))) end)"
+    )
+    assert bool(re.search(r"Computed on the host.*\n.* 2  inverse\n$", text)) == (device != "cpu-as-gpu")

@@ -19,6 +19,7 @@ LAYERS = {
     "cudnn.ReLU(true)": PICTURES,
     "cudnn.ClippedReLU(0.5)": PICTURES,
     "cudnn.SpatialLogSoftMax()": PICTURES,
+    "cudnn.VolumetricLogSoftMax()": VOLUME,
     "nn.DataParallelTable(1, true, true):add(nn.Linear(4, 2), {1, 2}):threads(print)": "torch.randn(3, 4)",
 }
 
@@ -51,15 +52,64 @@ def test_convert_changes_the_names_and_not_the_results(gpu):
     assert gpu.show("net:forward(x):equal(y), names()") == "true nn.SpatialConvolution nn.ReLU nn.Tanh"
 
 
+def test_convert_takes_whatever_can_replace_its_parts(gpu):
+    gpu.run("""local Loss = torch.class('nn.FeatureLoss', 'nn.Criterion')
+        function Loss:replace(f) self.net = self.net:replace(f) return self end
+        loss = nn.FeatureLoss() loss.net = nn.Sequential():add(nn.ReLU())""")
+    assert gpu.show("torch.type(cudnn.convert(loss, cudnn).net:get(1))") == "cudnn.ReLU"
+
+
+def test_a_loss_on_volumes_is_that_on_their_cells(gpu):
+    gpu.run("x, y = torch.randn(1, 3, 2, 2, 2):cuda(), torch.Tensor(1, 2, 2, 2):random(3):cuda()")
+    gpu.run("a = cudnn.VolumetricCrossEntropyCriterion():cuda():forward(x, y)")
+    gpu.run("assert(math.abs(a - nn.CrossEntropyCriterion():cuda():forward(x:view(3, 8):t(), y:view(8))) < 1e-5)")
+
+
+def test_groups_convolve_their_own_planes(gpu):
+    gpu.run("""grouped, x = cudnn.SpatialConvolution(4, 6, 2, 2, 1, 1, 0, 0, 2):cuda(), torch.randn(4, 3, 3):cuda()
+        local second = nn.SpatialConvolution(2, 3, 2, 2):cuda()
+        second.weight:copy(grouped.weight:sub(4, 6)) second.bias:copy(grouped.bias:sub(4, 6))
+        assert(second:forward(x:sub(3, 4)):dist(grouped:forward(x):sub(4, 6)) < 1e-5)""")
+
+
+def test_a_model_in_halves_trains(gpu):
+    gpu.run("""net = nn.Sequential():add(cudnn.SpatialConvolution(2, 3, 3, 3)):add(cudnn.SpatialBatchNormalization(3))
+        net:add(nn.ReLU(true)):add(nn.SpatialMaxPooling(2, 2)):add(nn.View(12)):add(nn.Linear(12, 2))
+        local x, y = torch.randn(4, 2, 6, 6), torch.Tensor{1, 2, 2, 1}
+        function gradient(name)
+            local model, loss, input = net:clone():type(name), nn.CrossEntropyCriterion():type(name), x:type(name)
+            local _, g = model:getParameters()
+            loss:forward(model:forward(input), y:type(name))
+            model:backward(input, loss:backward(model.output, y:type(name)))
+            return g:float()
+        end""")
+    gpu.run("g = gradient 'torch.FloatTensor' assert(g:dist(gradient 'torch.CudaHalfTensor') < 0.02 * g:norm())")
+
+
+@pytest.mark.parametrize(
+    "name", ["sgd", "nag", "asgd", "adagrad", "adadelta", "adam", "adamax", "rmsprop", "rprop", "lbfgs", "cg"]
+)
+def test_an_optimiser_takes_the_hosts_steps(gpu, name):
+    gpu.run(f"""require 'optim'
+        function after(x)
+            local scales, state = x:clone():mul(0.3), {{learningRate = 0.1, momentum = 0.5, maxIter = 3}}
+            local function f(w) return w:dot(torch.cmul(w, scales)) / 2, torch.cmul(w, scales) end
+            for _ = 1, 3 do optim.{name}(f, x, state) end
+            return x:float()
+        end
+        assert(after(torch.FloatTensor{{1, 2, 3}}):dist(after(torch.CudaTensor{{1, 2, 3}})) < 1e-4)""")
+
+
 def test_converting_a_model_again_keeps_its_flat_parameters(gpu):
     gpu.run("m = nn.Linear(1, 1):cuda() m:getParameters():cuda():fill(2) m:type('torch.CudaTensor')")
-    assert gpu.show("m:forward(torch.ones(1):cuda()), m:type()") == "1[4] torch.FloatTensor"
+    assert gpu.show("m:forward(torch.ones(1):cuda()), m:type()") == "1[4] torch.CudaTensor"
 
 
 @pytest.mark.parametrize(
     ("code", "words"),
     [
-        ("cudnn.VolumetricSoftMax()", "cudnn.VolumetricSoftMax has no CPU equivalent"),
+        ("cudnn.VolumetricSoftMax():forward(torch.ones(2))", "must have 5 dimensions"),
+        ("cudnn.LSTM(2, 2, 1):createFilterDescriptors(1)", "use :weights() and :biases()"),
         ("cudnn.SpatialConvolution(3, 4, 1, 1, 1, 1, 0, 0, 2)", "cannot be divided into 2 groups"),
         ("cudnn.SpatialConvolution(4, 4, 1, 1, 1, 1, 0, 0, 2):forward(torch.ones(6, 1, 1))", "4"),
         ("cudnn.convert(nn.Tanh())", "must be nn or cudnn"),

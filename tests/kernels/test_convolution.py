@@ -37,9 +37,9 @@ def compare(shape, outputs, axes, dtype=np.float64, order="C"):
     y, grad_x = np.full_like(grad, np.nan), np.full_like(x, np.nan)
     grad_weight, grad_bias, full_bias = weight.copy(order), bias.copy(), draw(shape[1])
     with np.errstate(all="ignore"):
-        convolution.forward(x, y, weight, bias, *geometry)
-        convolution.transposed(grad_x, grad, weight, full_bias, *geometry)
-        convolution.accumulate(x, grad, grad_weight, grad_bias, False, 0.5, *geometry)
+        convolution.forward(x, y, weight, bias, 1, *geometry)
+        convolution.transposed(grad_x, grad, weight, full_bias, 1, *geometry)
+        convolution.accumulate(x, grad, grad_weight, grad_bias, False, 0.5, 1, *geometry)
     expected, column = reference(x, weight, grad, axes), (-1, *[1] * len(axes))
     np.testing.assert_array_equal(y, expected[0] + bias.reshape(column))
     np.testing.assert_array_equal(grad_x, expected[1] + full_bias.reshape(column))
@@ -107,7 +107,7 @@ def test_an_infinity_reaches_only_its_own_windows():
     assert winograd.suits(x, y, windows.parse(SAME * 2))
     x[0, 0, 5, 5] = np.inf
     with np.errstate(all="ignore"):
-        convolution.forward(x, y, np.ones((64, 64, 3, 3)), None, *SAME * 2)
+        convolution.forward(x, y, np.ones((64, 64, 3, 3)), None, 1, *SAME * 2)
     assert np.isposinf(y[0, :, 4:7, 4:7]).all() and np.isfinite(y).sum() == y.size - 64 * 9
 
 
@@ -115,9 +115,9 @@ def test_a_large_image_is_never_unfolded_whole():
     x, y, weight = (np.ones(shape, np.float32) for shape in [(3, 512, 512), (4, 512, 512), (4, 3, 9, 9)])
     geometry = (9, 1, 4, 1) * 2
     tracemalloc.start()
-    convolution.forward(x, y, weight, None, *geometry)
-    convolution.transposed(x, y, weight, None, *geometry)
-    convolution.accumulate(x, y, weight, None, False, 1.0, *geometry)
+    convolution.forward(x, y, weight, None, 1, *geometry)
+    convolution.transposed(x, y, weight, None, 1, *geometry)
+    convolution.accumulate(x, y, weight, None, False, 1.0, 1, *geometry)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 81 * x.nbytes / 16

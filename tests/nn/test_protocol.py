@@ -83,9 +83,7 @@ def test_type_keeps_sharing_across_modules(nn):
     assert nn.show("b:type(), b.weight:type(), b.weight:sum()") == "torch.FloatTensor torch.FloatTensor 4"
 
 
-@pytest.mark.parametrize(
-    ("call", "words"), [("cuda()", "runs on the CPU"), ("type('float')", "expected a tensor type")]
-)
+@pytest.mark.parametrize(("call", "words"), [("cuda()", "CPU option"), ("type('float')", "expected a tensor type")])
 def test_an_impossible_type_changes_nothing(nn, call, words):
     assert words in nn.error(f"{NET} net:{call}")
     assert nn.show("net:type(), net:forward(x):size(1)") == "torch.DoubleTensor 4"

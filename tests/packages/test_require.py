@@ -17,7 +17,7 @@ def put(name, text):
     ("name", "advice"),
     [
         ("nothing.here", "LUA_PATH"),
-        ("cunn", "no GPU support"),
+        ("cunn", "--cpu-as-gpu"),
         ("cudnn.convert", "CPU option"),
         ("qtwidget", "image.save"),
         ("pl.xml", "part of Penlight"),
@@ -90,7 +90,7 @@ def test_a_leftover_torch7_shadows_nothing_but_the_users_modules_load(tmp_path):
     code = """for name in ('torch paths sys xlua pl pl.path cjson lfs'):gmatch('%S+') do require(name) end
         io.write(require 'mine', ' ', seq.name, ' ', select(2, pcall(require, 'cutorch')))"""
     done = th("-e", code, env={"LUA_PATH": f"{tmp_path}/old/?.lua;{tmp_path}/old/?/init.lua"})
-    assert done.stdout.startswith("mine seq ") and "no GPU support" in done.stdout, done.stderr
+    assert done.stdout.startswith("mine seq ") and "--cpu-as-gpu" in done.stdout, done.stderr
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")

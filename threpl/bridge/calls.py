@@ -6,11 +6,13 @@ from typing import Any
 
 from threpl.bridge import plans, shortcuts, usage
 from threpl.bridge.context import Context
-from threpl.bridge.parameters import KINDS, NUMBERS
+from threpl.bridge.parameters import KINDS, NUMBERS, type_of
 from threpl.bridge.plans import Passed, Plan, Recipe
 from threpl.bridge.signatures import FUNCTION, Match, Operation, Parameter, match
 from threpl.bridge.values import FAILED, NOTHING, Values, encode
 from threpl.core.dtypes import DType
+from threpl.core.memory import HOST
+from threpl.core.shortcuts import Shortcut
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
 
@@ -18,7 +20,7 @@ from threpl.core.torch7 import shapes
 def _default(parameter: Parameter, dtype: DType, context: Context) -> Any:
     kind = parameter.kind
     if kind.role == "result":
-        return shapes.OMITTED[kind.result_type or dtype]
+        return shapes.OMITTED[type_of(kind.label_for(dtype)) or dtype]
     if kind.role in ("dtype", "generator"):
         return dtype if kind.role == "dtype" else context.generator
     return None if parameter.default is None else kind.converter("", dtype, context.values)(parameter.default)
@@ -59,9 +61,7 @@ def _replier(found: Match, values: Values) -> Callable[[Any, list[Any]], Any]:
     return general
 
 
-def _shortcut(found: Match, dtype: DType, kinds: Sequence[str]) -> dict[str, object] | None:
-    if not found.form.shortcut:
-        return None
+def _request(found: Match, dtype: DType, kinds: Sequence[str], shortcut: Shortcut) -> dict[str, object] | None:
     parameters = []
     for p, place in zip(found.parameters, found.places):
         if place is not None:
@@ -71,13 +71,13 @@ def _shortcut(found: Match, dtype: DType, kinds: Sequence[str]) -> dict[str, obj
         elif isinstance(p.default, float):
             source, kind = p.shown_default, "number"
         else:
-            source, kind = "nil", p.kind.label.format(dtype) if p.kind.role == "result" else "nil"
+            source, kind = "nil", p.kind.label_for(dtype) if p.kind.role == "result" else "nil"
         if p.kind.role != "dtype":
             is_element = p.kind in (KINDS["real"], KINDS["cell"])
             if is_element and kind == "string":
                 return None
             parameters.append(shortcuts.Parameter(source, kind, p.kind.role == "result", is_element))
-    return shortcuts.request(found.form.shortcut, dtype, len(kinds), parameters)
+    return shortcuts.request(shortcut, dtype, len(kinds), parameters)
 
 
 def _has_result(found: Match) -> bool:
@@ -93,9 +93,13 @@ def _passed(parameter: Parameter, place: range, dtype: DType, kinds: Sequence[st
     return Passed(lambda tokens: tuple([convert(token) for convert, token in zip(converters, tokens)]), run)
 
 
+def _is_operand(parameter: Parameter) -> bool:
+    return parameter.kind.label == "{}Tensor" and parameter.kind.result_type is None
+
+
 def _dims(parameters: Sequence[Parameter]) -> list[tuple[int, int]]:
     """A dimension belongs to the first operand before it, or else to the result."""
-    operands = [slot for slot, p in enumerate(parameters) if p.kind.role != "result" and p.kind.label == "{}Tensor"]
+    operands = [slot for slot, p in enumerate(parameters) if p.kind.role != "result" and _is_operand(p)]
     dims = [slot for slot, p in enumerate(parameters) if p.kind.role == "dim"]
     return [(slot, operands[0] if operands and operands[0] < slot else 0) for slot in dims]
 
@@ -107,9 +111,27 @@ def _recipe(op: Operation, found: Match, dtype: DType, kinds: Sequence[str], con
             parameters.append(_passed(parameter, place, dtype, kinds, context.values))
         else:
             parameters.append(parameters[0] if parameter.kind.role == "self" else _default(parameter, dtype, context))
-    reply, shortcut = _replier(found, context.values), partial(_shortcut, found, dtype, kinds)
+    reply, request = _replier(found, context.values), partial(_request, found, dtype, kinds)
     dims = _dims(found.parameters)
-    return Recipe(op.label, found.form.run, parameters, reply, shortcut, dims, stops_for_interrupt=True)
+    recipe = Recipe(
+        op.label, found.form.run, parameters, reply, found.form.shortcut, request, dims, stops_for_interrupt=True
+    )
+    if dtype.memory is HOST and not plans.names_cuda_type(kinds):
+        return recipe
+    from threpl.bridge import devices
+
+    return devices.adapt_operation(recipe, op, found, dtype, kinds, context)
+
+
+def _mixed_recipe(op: Operation, style: str, kinds: Sequence[str], refusal: str, context: Context) -> Recipe | None:
+    """For a call that would be right if its tensors on the host were on the device: see `devices.forgives_mixing`."""
+    from threpl.bridge import devices
+
+    twins = devices.as_if_on_device(kinds)
+    for dtype in filter(None, map(type_of, twins)):
+        if dtype in op.types and (found := match(op, style, dtype, twins)):
+            return devices.if_forgiven(_recipe(op, found, dtype, twins, context), refusal, context)
+    return None
 
 
 def make_plan(
@@ -127,4 +149,6 @@ def make_plan(
         return make_plan(op, FUNCTION, candidates, kinds, context)
     dtype = next((dtype for dtype in candidates if dtype in op.types), candidates[0])
     message = usage.mismatch(op, style, dtype, kinds)
-    return plans.refusing((FAILED, encode(f"{op.label}: {message}" if op.label and dtype in op.types else message)))
+    message = f"{op.label}: {message}" if op.label and dtype in op.types else message
+    mixed = plans.names_cuda_type(kinds) and _mixed_recipe(op, style, kinds, message, context)
+    return plans.build(mixed, kinds, context) if mixed else plans.refusing((FAILED, encode(message)))

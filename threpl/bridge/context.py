@@ -12,6 +12,8 @@ from threpl.bridge.values import Values
 from threpl.core.generator import Generator
 
 if TYPE_CHECKING:
+    from threpl.gpu.base import Device
+    from threpl.gpu.draws import Draws
     from threpl.pictures.gallery import Gallery
 
 Sink = Callable[[bytes], object]
@@ -33,6 +35,10 @@ class Context:
         self.values, self.uses_shortcuts = values, uses_shortcuts
         self.sharing = Sharing(values.handles)
         self.generator = Generator()
+        self.device: Device | None = None  # from the first use of a Cuda type
+        self.draws: Draws | None = None
+        self.has_cutorch = False
+        self.has_read_floats = False  # see `devices.forgives_mixing`
         self.interrupts = Interrupts()
         self.console: Console | None = None
         self.open_files: WeakSet[Flushable] = WeakSet()  # flushed before the process exits
@@ -44,6 +50,10 @@ class Context:
         self.threads: dict[Any, None] = {}  # the workers that have not ended
         self.pools: WeakSet[Any] = WeakSet()
         self.stop_threads: Callable[[Context, bool], None] | None = None
+
+    def has_device(self) -> bool:
+        """Whether Cuda tensors in a file or a message stay Cuda tensors."""
+        return self.has_cutorch or bool(self.parent and self.parent.has_device())
 
     def finish(self, is_patient: bool = False) -> None:
         """What C does for Torch7 on its way out. If it `is_patient`, workers get a moment for their jobs."""

@@ -9,6 +9,7 @@ from threpl.bridge.operations import TABLE
 from threpl.bridge.plans import Plan
 from threpl.bridge.signatures import CONSTRUCTOR, FUNCTION, Operation
 from threpl.core.dtypes import BY_NAME, BYTE, LONG, TORCH7_TYPES, DType
+from threpl.core.memory import HOST
 
 UNINTERRUPTIBLE = True  # see interrupts.py
 
@@ -24,10 +25,11 @@ def element_types() -> list[dict[str, object]]:
             "lowest": float(dtype.low),
             "highest": float(dtype.high),
             "cType": dtype.c_type,
-            "memory": dtype.memory,
+            "memory": dtype.memory.name,
+            "method": dtype.method,
             "accumulator": CODES[dtype.accumulator],
-            "indexType": CODES[LONG.beside(dtype)],
-            "maskType": CODES[BYTE.beside(dtype)],
+            "indexType": CODES[LONG.within(dtype.memory)],
+            "maskType": CODES[BYTE.within(dtype.memory)],
         }
         for dtype in TORCH7_TYPES
     ]
@@ -49,9 +51,13 @@ def manifest() -> bytes:
 
 
 def _candidates(owner: str, style: str, fallback: DType, kinds: list[str]) -> list[DType]:
-    """The element types to try. A function goes by its first tensor alone; a method by any operand."""
+    """The element types to try. A function goes by its first tensor alone; a method by any operand.
+
+    So does a function on the device, whose indices and masks may be of several types.
+    """
     passed = [BY_NAME[kind.removesuffix(owner)] for kind in kinds if kind.removesuffix(owner) in BY_NAME]
-    return (passed[:1] if style == FUNCTION else passed) or [fallback]
+    is_strict = style == FUNCTION and all(dtype.memory is HOST for dtype in passed)
+    return (passed[:1] if is_strict else passed) or [fallback]
 
 
 def plan_operation(

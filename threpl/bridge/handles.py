@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from threpl.core.dtypes import TORCH7_TYPES, Array
+from threpl.core.memory import FarArray
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
@@ -45,7 +46,8 @@ class Handles:
 
     def _charge(self, storage: Storage) -> None:
         if not self._is_elsewhere():
-            self.charge(storage.data.nbytes)
+            backend, size = storage.dtype.memory.backend, storage.data.nbytes
+            self.charge(backend.weigh(size) if backend else size)
 
     def charge(self, size: int) -> None:
         """For memory that only Lua's collector can free."""
@@ -126,7 +128,9 @@ _VIEWS_KEPT = 256  # per storage
 
 
 def _address(memory: Array) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) if len(memory) else 0
+    if isinstance(memory, FarArray) or not len(memory):
+        return 0
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
 
 
 class _Block(ctypes.c_char * 2**24):  # type: ignore[misc]
@@ -257,7 +261,8 @@ class StructHandles(Handles):
 
     def adopt(self, number: int, code: int, address: int, count: int) -> None:
         """Take over a storage that Lua allocated by itself."""
-        storage = Storage(np.frombuffer(_Block.from_address(address), TORCH7_TYPES[code - 1].numpy, count))
+        dtype = TORCH7_TYPES[code - 1]
+        storage = Storage(np.frombuffer(_Block.from_address(address), dtype.numpy, count), dtype=dtype)
         self._register(storage, number, 1).record = _RECORD.pack(number, code, count, address)
 
     def release(self, *pairs: int) -> None:

@@ -3,16 +3,33 @@
 This is the one place where counting from 1 becomes counting from 0.
 """
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from threpl.bridge.quirks import LuaTable
 from threpl.bridge.values import Values, decode, number_text, parse_number
-from threpl.core.dtypes import BY_NAME, BYTE, INT, LONG, Array, DType, Number
+from threpl.core import indexing
+from threpl.core.dtypes import (
+    BY_NAME,
+    BYTE,
+    CUDA,
+    CUDA_DOUBLE,
+    CUDA_HALF,
+    CUDA_INT,
+    INT,
+    LONG,
+    TORCH7_TYPES,
+    Array,
+    DType,
+    Number,
+)
 from threpl.core.errors import TensorError
-from threpl.core.storage import Storage
+from threpl.core.memory import GPU
+from threpl.core.storage import Storage, placed
 from threpl.core.tensor import Tensor
+from threpl.core.torch7 import pointwise, results, shapes
 from threpl.core.torch7.subscripts import Subscript
 
 # The names that call.lua gives to arguments, besides class names such as DoubleTensor.
@@ -23,15 +40,24 @@ Converter = Callable[[Any], Any]
 
 
 class Kind(NamedTuple):
-    label: str  # for messages; `{}` stands for the operation's element type
+    label: str  # for messages; `{}` stands for its element type
     accepts: Callable[[Sequence[str], DType], bool]
     # Given the argument's kind, makes the function that converts its token.
     converter: Callable[[str, DType, Values], Converter]
     optional_in: tuple[str, ...] = ()  # the call styles in which it may be left out
     role: str = ""  # result, self, dim, generator or dtype: see calls.py
     takes_rest: bool = False
-    result_type: DType | None = None  # where it differs from the operation's
+    result_type: DType | None = None  # its element type, where that differs from the operation's
     counts_from_one: bool = False  # for results that hold indices
+
+    def label_for(self, dtype: DType) -> str:
+        """A mask or a tensor of indices is in the memory of the operation's type."""
+        return self.label.format(self.result_type.within(dtype.memory) if self.result_type else dtype)
+
+
+def type_of(kind: str) -> DType | None:
+    """Of a tensor or a storage."""
+    return BY_NAME.get(kind.removesuffix("Tensor").removesuffix("Storage"))
 
 
 def whole(number: Number) -> int:
@@ -79,17 +105,20 @@ def _arrays(table: LuaTable, dtype: DType, values: Values) -> list[Array]:
         raise TensorError("invalid arguments: the table of tensors is empty")
     for i, item in enumerate(items, 1):
         if not isinstance(item, Tensor) or item.dtype is not dtype:
-            got = f"a {item.dtype}Tensor: use :{dtype.name.lower()}()" if isinstance(item, Tensor) else "no tensor"
+            got = f"a {item.dtype}Tensor: use :{dtype.method}()" if isinstance(item, Tensor) else "no tensor"
             raise TensorError("invalid arguments: expected a {}Tensor at index {}, got {}", dtype, i, got)
     return [item.array for item in items]
 
 
-def _type_named(name: bytes) -> DType:
-    text = decode(name)
-    dtype = BY_NAME.get(text.removeprefix("torch.").removesuffix("Tensor"))
-    if dtype is None or text != f"torch.{dtype}Tensor":
-        raise TensorError("<{}> is not a tensor type", text)
-    return dtype
+def _type_named(_kind: str, _dtype: DType, values: Values) -> Converter:
+    @functools.cache
+    def convert(name: bytes | Number) -> DType:
+        code = values.helpers[b"codes"][name]  # which has no Cuda type until a script requires cutorch
+        if code is None:
+            raise TensorError("<{}> is not a tensor type", decode(as_bytes(name)))
+        return TORCH7_TYPES[code - 1]
+
+    return convert
 
 
 def _one_of(*labels: str) -> Callable[[Sequence[str], DType], bool]:
@@ -125,13 +154,54 @@ def _cell_converter(kind: str, dtype: DType, _values: Values) -> Converter:
     return number_converter(kind, dtype.cast)
 
 
-def _tensor(dtype: DType | None = None, **settings: Any) -> Kind:
-    label = f"{dtype or '{}'}Tensor"
-    return Kind(label, _one_of(label), lambda _k, _d, v: v.handles.tensors.__getitem__, result_type=dtype, **settings)
+def _tensors(_kind: str, _dtype: DType, values: Values) -> Converter:
+    return values.handles.tensors.__getitem__
 
 
-def _result(optional_in: tuple[str, ...], dtype: DType | None = None, counts_from_one: bool = False) -> Kind:
-    return _tensor(dtype, optional_in=optional_in, role="result", counts_from_one=counts_from_one)
+def _tensor(own: DType | None = None, on_device: Sequence[DType] = (), **settings: Any) -> Kind:
+    """`on_device` are the other types that it takes in an operation on Cuda tensors."""
+
+    def accepts(kinds: Sequence[str], dtype: DType) -> bool:
+        allowed = [own.within(dtype.memory) if own else dtype, *(on_device if dtype.memory is GPU else ())]
+        return kinds[0] in [f"{other}Tensor" for other in allowed]
+
+    return Kind("{}Tensor", accepts, _tensors, result_type=own, **settings)
+
+
+def _host_tensor(own: DType, **settings: Any) -> Kind:
+    return Kind(f"{own}Tensor", _one_of(f"{own}Tensor"), _tensors, result_type=own, **settings)
+
+
+def _result(optional_in: tuple[str, ...], own: DType | None = None, counts_from_one: bool = False) -> Kind:
+    """For years a CudaTensor was the only type on a GPU, so scripts also pass one to receive indices."""
+    on_device = [CUDA] * counts_from_one
+    return _tensor(own, on_device, optional_in=optional_in, role="result", counts_from_one=counts_from_one)
+
+
+def _indices(_kind: str, dtype: DType, values: Values) -> Converter:
+    tensors, wanted = values.handles.tensors, LONG.within(dtype.memory)
+
+    def convert(token: Any) -> Array:
+        indices = indexing.from_zero(tensors[token].array)
+        return placed(indices, wanted) if wanted.memory.backend else indices
+
+    return convert
+
+
+def _mask(kind: str, dtype: DType, values: Values) -> Converter:
+    tensors, wanted = values.handles.tensors, BYTE.within(dtype.memory)
+    if type_of(kind) is not CUDA:
+        return lambda token: pointwise.converted(tensors[token], wanted)
+    return lambda token: results.store(shapes.empty(wanted), tensors[token].array != 0)
+
+
+def _accepts_operand(kinds: Sequence[str], dtype: DType) -> bool:
+    return kinds[0] == f"{dtype}Tensor" or (dtype is CUDA and kinds[0] in ("CudaByteTensor", "CudaLongTensor"))
+
+
+def _operand(kind: str, dtype: DType, values: Values) -> Converter:
+    tensors = values.handles.tensors
+    return tensors.__getitem__ if type_of(kind) is dtype else lambda token: pointwise.converted(tensors[token], dtype)
 
 
 def _derived(label: str, source: str, derive: Callable[[Any, DType, Values], Any]) -> Kind:
@@ -190,6 +260,7 @@ def option_kind(choices: str) -> Kind:
     return _string(choose, frozenset({"string"}))._replace(label=label)
 
 
+_CHANCES = "FloatTensor", "DoubleTensor", "CudaTensor", "CudaDoubleTensor"
 _ALWAYS, _AS_FUNCTION = ("function", "method"), ("function",)
 
 KINDS: dict[str, Kind] = {
@@ -205,9 +276,13 @@ KINDS: dict[str, Kind] = {
     # The operand that a method works on in place, unless another is given.
     "self": _tensor(optional_in=("method",), role="self"),
     "Tensor": _tensor(),
-    **{f"{dtype}Tensor": _tensor(dtype) for dtype in BY_NAME.values()},
+    # The same, where scripts for early cutorch pass a mask or indices, which then were CudaTensors.
+    "operand": Kind("{}Tensor", _accepts_operand, _operand),
+    "mask": _tensor(BYTE, [BYTE, CUDA])._replace(converter=_mask),
+    "state": _host_tensor(BYTE, optional_in=_ALWAYS, role="result"),
+    "chances": Kind("FloatTensor or DoubleTensor", _one_of(*_CHANCES), _tensors),
     "AnyTensor": _tensor()._replace(label="tensor", accepts=_any_type("Tensor")),
-    "indices": _derived("LongTensor", "LongTensor", lambda x, *_: x.array - 1),
+    "indices": _tensor(LONG, [LONG, CUDA, CUDA_INT, CUDA_DOUBLE, CUDA_HALF])._replace(converter=_indices),
     "Tensors": _derived("table of {}Tensors", "table", _arrays),
     "Storage": Kind("{}Storage", _one_of("{}Storage"), _storages),
     "AnyStorage": Kind("storage", _any_type("Storage"), _storages),
@@ -231,7 +306,7 @@ KINDS: dict[str, Kind] = {
     "bool": Kind("boolean", _one_of("boolean"), _unchanged),
     "bytes": _string(bytes),
     "path": _string(decode, frozenset({"string", "numeral"})),
-    "typename": _string(_type_named),
+    "typename": Kind("string", _one_of(*STRINGS), _type_named),
     "Generator": Kind("Generator", _one_of("Generator"), lambda *_: lambda token: token.value, _ALWAYS, "generator"),
     "Allocator": Kind("Allocator", _one_of("Allocator"), _unchanged, _ALWAYS),
     "dtype": Kind("", _one_of(), _unchanged, role="dtype"),

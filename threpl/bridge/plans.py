@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from threpl.bridge.context import Context
 from threpl.bridge.failures import failure
 from threpl.bridge.interrupts import abandonable
-from threpl.bridge.parameters import Converter
+from threpl.bridge.parameters import Converter, type_of
+from threpl.core.memory import GPU
+from threpl.core.shortcuts import Shortcut
 from threpl.core.torch7 import views
 
 Plan = Callable[..., Any]
@@ -27,9 +29,14 @@ class Recipe(NamedTuple):
     run: Callable[..., Any]
     parameters: Sequence[Passed | Any]  # any other value is a constant
     reply: Callable[[Any, list[Any]], Any]  # given what `run` returned, and its arguments
-    shortcut: Callable[[], object]  # gives the request for one, or None
+    shortcut: Shortcut | None
+    request: Callable[[Shortcut], object]  # gives what Lua needs in order to attach it, or None
     dims: Sequence[tuple[int, int]] = ()  # each parameter that is a dimension, and the tensor that must have it
     stops_for_interrupt: bool = False
+
+
+def names_cuda_type(kinds: Sequence[str]) -> bool:
+    return any(dtype and dtype.memory is GPU for dtype in map(type_of, kinds))
 
 
 def refusing(reply: tuple[int, bytes]) -> tuple[Plan, None]:
@@ -39,8 +46,8 @@ def refusing(reply: tuple[int, bytes]) -> tuple[Plan, None]:
 def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> tuple[Plan, object]:
     """The plan, and the request for its shortcut."""
     label, run, reply, dims = recipe.label, recipe.run, recipe.reply, recipe.dims
-    constants = list(recipe.parameters)
-    passed = [(slot, *parameter) for slot, parameter in enumerate(constants) if type(parameter) is Passed]
+    constants: list[Any] = list(recipe.parameters)
+    passed = [(slot, p.convert, p.place) for slot, p in enumerate(constants) if type(p) is Passed]
     interrupts, stops, checked_dim = context.interrupts, recipe.stops_for_interrupt, views.checked_dim
 
     @abandonable
@@ -57,5 +64,6 @@ def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> tuple[Plan,
         except BaseException as error:
             return failure(label, error)
 
-    has_shortcut = context.uses_shortcuts and "numeral" not in kinds
-    return plan, context.values.to_lua(recipe.shortcut()) if has_shortcut else None
+    if not (recipe.shortcut and context.uses_shortcuts) or "numeral" in kinds:
+        return plan, None
+    return plan, context.values.to_lua(recipe.request(recipe.shortcut))

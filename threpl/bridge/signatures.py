@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from threpl.bridge.parameters import KINDS, Kind, option_kind
 from threpl.core.dtypes import TORCH7_TYPES, DType
+from threpl.core.memory import GPU
 from threpl.core.shortcuts import Shortcut
 
 FUNCTION, METHOD = "function", "method"
@@ -21,6 +22,7 @@ NAME, CONSTRUCTOR, SUBSCRIPT, METAMETHOD = "name", "constructor", "subscript", "
 
 EVERY_TYPE = TORCH7_TYPES
 NUMERIC = tuple(dtype for dtype in EVERY_TYPE if dtype.has_arithmetic)
+ON_DEVICE = tuple(dtype for dtype in EVERY_TYPE if dtype.memory is GPU)
 FLOATING = tuple(dtype for dtype in NUMERIC if dtype.is_float)
 
 _CONSTANTS = {"true": True, "false": False, "nil": None, "last": None}

@@ -16,7 +16,7 @@ def _listing(parameters: Sequence[Parameter], dtype: DType | None) -> str:
     for p in parameters:
         word = p.name + "..." * p.kind.takes_rest
         if dtype is not None:
-            word += ": " + p.kind.label.format(dtype)
+            word += ": " + p.kind.label_for(dtype)
         if p.shown_default not in ("", "nil"):
             word += f" = {p.shown_default}" if dtype else f"={p.shown_default}"
         words.append(f"[{word}]" if p.optional else word)
@@ -74,10 +74,10 @@ def _cure(op: Operation, style: str, dtype: DType, kinds: Sequence[str]) -> str:
             return f"torch.{op.name} goes by the type of its first tensor: use x.{op.name}(res, x, ...)"
     for i in reversed(range(len(kinds))):
         if kinds[i].endswith("Tensor"):
-            for other in (dtype, *BY_NAME.values()):
+            for other in sorted(BY_NAME.values(), key=lambda own: (own is not dtype, own.memory is not dtype.memory)):
                 if match(op, style, dtype, [*kinds[:i], f"{other}Tensor", *kinds[i + 1 :]]):
                     wanted = _article(f"{other}Tensor")
-                    return f"expected {wanted}, got {_article(kinds[i])}: use :{other.name.lower()}()"
+                    return f"expected {wanted}, got {_article(kinds[i])}: use :{other.method}()"
     if "nil" in kinds:
         return f"argument {kinds.index('nil') + 1} is nil: is a name misspelt, or not yet defined?"
     if style == METHOD and match(op, style, dtype, [f"{dtype}Tensor", *kinds]):
@@ -88,7 +88,7 @@ def _cure(op: Operation, style: str, dtype: DType, kinds: Sequence[str]) -> str:
 def mismatch(op: Operation, style: str, dtype: DType, kinds: Sequence[str]) -> str:
     """The error for a call that fits no form."""
     if dtype not in op.types:
-        cure = "use :double() or :float()" if BY_NAME["Double"] in op.types else f"use :{op.types[0].name.lower()}()"
+        cure = "use :double() or :float()" if BY_NAME["Double"] in op.types else f"use :{op.types[0].method}()"
         return f"torch.{dtype}Tensor does not implement the torch.{op.name}() function: {cure}"
     passed = " ".join("number" if kind in NUMBERS else kind for kind in kinds) or "no arguments provided"
     cure = _cure(op, style, dtype, kinds)

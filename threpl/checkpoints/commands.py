@@ -101,7 +101,7 @@ def _naming(target: str) -> Iterator[None]:
 def _convert(source: str, target: str, suffix: str) -> list[str]:
     if is_in_place := os.path.exists(target) and os.path.samefile(source, target):
         warnings.simplefilter("error", UserWarning)  # what would be left out would be gone for good
-    with sources.opened(source, Treatment.EXPAND if suffix == ".t7" else Treatment.RENAME) as contents:
+    with sources.opened(source, Treatment.PORT if suffix == ".t7" else Treatment.RENAME) as contents:
         is_whole = contents.arrays is None and suffix == ".t7"
         if is_in_place and not is_whole:
             raise ValueError(f"it would be written over, as {target}, with its arrays alone. Choose another name")

@@ -76,7 +76,7 @@ def tile(x: Array, repeats: Sizes) -> Array:
         raise TensorError("cannot repeat a tensor of size {} by {}", shape_text(x.shape), list(repeats))
     sizes = (1,) * (len(repeats) - x.ndim) + x.shape
     shape = [times * size for times, size in zip(repeats, sizes)]
-    out = np.empty(math.prod(shape), x.dtype)
+    out = np.empty_like(x, shape=math.prod(shape))
     blocks = out.reshape([n for pair in zip(repeats, sizes) for n in pair])
     blocks[...] = x.reshape([n for size in sizes for n in (1, size)])
     return out.reshape(shape)

@@ -1,17 +1,20 @@
 """Element types, and C's rules for converting between them."""
 
+import functools
 import math
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
+from threpl.core.memory import GPU, HOST, Memory
+
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+# Class numbers or indices, which may be on the host when the other operands are on the device, or the reverse.
+Labels: TypeAlias = Annotated[Array, "in any memory"]
 Sizes: TypeAlias = tuple[int, ...]
 Number: TypeAlias = int | float
 Operand: TypeAlias = Array | Number
 
-
-HOST = "host"
 
 _DECLARED: list["DType"] = []
 
@@ -41,7 +44,7 @@ class DType:
         numpy: str,
         c_type: str,
         accumulator: "DType | None",
-        memory: str = HOST,
+        memory: Memory = HOST,
         has_arithmetic: bool = True,
     ) -> None:
         self.name = name
@@ -60,9 +63,14 @@ class DType:
     def __repr__(self) -> str:
         return self.name
 
-    def beside(self, other: "DType") -> "DType":
-        """The type with these elements, in the memory of `other`."""
-        return next(dtype for dtype in _DECLARED if dtype.numpy == self.numpy and dtype.memory == other.memory)
+    @property
+    def method(self) -> str:
+        """The tensor method that converts to this type."""
+        return self.name[0].lower() + self.name[1:]
+
+    def within(self, memory: Memory) -> "DType":
+        """The type with these elements, in that memory."""
+        return _twin(self.numpy, memory)
 
     def cast(self, value: Number) -> Number:
         """`value` as an element of this type holds it: rounded, or truncated and wrapped."""
@@ -81,6 +89,11 @@ class DType:
         return (whole - self.low) % (self.high - self.low + 1) + self.low
 
 
+@functools.cache
+def _twin(numpy: np.dtype[Any], memory: Memory) -> DType:
+    return next(dtype for dtype in _DECLARED if dtype.numpy == numpy and dtype.memory is memory)
+
+
 LONG = DType("Long", "int64", "int64_t", None)
 BYTE = DType("Byte", "uint8", "unsigned char", LONG)
 CHAR = DType("Char", "int8", "signed char", LONG)
@@ -90,12 +103,21 @@ DOUBLE = DType("Double", "float64", "double", None)
 HALF = DType("Half", "float16", "uint16_t", DOUBLE, has_arithmetic=False)
 FLOAT = DType("Float", "float32", "float", DOUBLE)
 
+CUDA_LONG = DType("CudaLong", "int64", "int64_t", None, GPU)
+CUDA_BYTE = DType("CudaByte", "uint8", "unsigned char", CUDA_LONG, GPU)
+CUDA_CHAR = DType("CudaChar", "int8", "signed char", CUDA_LONG, GPU)
+CUDA_SHORT = DType("CudaShort", "int16", "short", CUDA_LONG, GPU)
+CUDA_INT = DType("CudaInt", "int32", "int", CUDA_LONG, GPU)
+CUDA_DOUBLE = DType("CudaDouble", "float64", "double", None, GPU)
+CUDA_HALF = DType("CudaHalf", "float16", "uint16_t", CUDA_DOUBLE, GPU)
+CUDA = DType("Cuda", "float32", "float", CUDA_DOUBLE, GPU)
+
 # Lua has classes for every type above, and knows each by its place here, from 1.
-TORCH7_TYPES = tuple(sorted(_DECLARED, key=lambda dtype: (dtype.memory != HOST, dtype.is_float, dtype.itemsize)))
+TORCH7_TYPES = tuple(sorted(_DECLARED, key=lambda dtype: (dtype.memory is not HOST, dtype.is_float, dtype.itemsize)))
 BOOL = DType("Bool", "bool", "bool", LONG)
 
 BY_NAME = {dtype.name: dtype for dtype in TORCH7_TYPES}
-BY_NUMPY = {dtype.numpy: dtype for dtype in (*TORCH7_TYPES, BOOL)}
+BY_NUMPY = {dtype.numpy: dtype for dtype in (*TORCH7_TYPES, BOOL) if dtype.memory is HOST}
 
 
 with np.errstate(invalid="ignore"):
@@ -127,7 +149,7 @@ def convert(values: Array, dtype: np.dtype[Any]) -> Array:
     """`values` in the given type: themselves if they have it, else a row-major copy."""
     if values.dtype == dtype:
         return values
-    out = np.empty(values.shape, dtype)
+    out = np.empty_like(values, dtype, order="C", subok=False)
     assign(out, values)
     return out
 

@@ -49,6 +49,7 @@ class Generator:
         self.registers = np.zeros(5)
         self.source = np.zeros(2, np.uintp)
         self._twister: Any = None
+        self.seedings = 0
         self.seed()
 
     def seed(self) -> int:
@@ -59,6 +60,7 @@ class Generator:
 
     def manual_seed(self, seed: int) -> None:
         self.initial_seed = seed
+        self.seedings += 1
         self.chosen = True  # whether anyone could tell one place in this stream from another
         self._seed_waits = True  # importing numpy.random is slow, so wait for the first draw
         self.registers[:] = self.source[:] = 0

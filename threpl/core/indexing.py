@@ -7,11 +7,20 @@ import numpy as np
 
 from threpl.core.dtypes import Array, Number, Operand
 from threpl.core.errors import Position, TensorError, shape_text
+from threpl.core.memory import FarArray, recalled
 
 WIDE = 512  # with slices of this many elements, a Python loop over the slices costs next to nothing
 
 
+def from_zero(numbers: Array) -> Array:
+    """Numbers of any type that count from 1, as Longs that count from 0."""
+    if isinstance(numbers, FarArray):
+        return numbers.from_zero()
+    return np.subtract(numbers, 1, dtype=np.int64, casting="unsafe")
+
+
 def _check_bounds(indices: Array, x: Array, dim: int, problem: str) -> None:
+    indices = recalled(indices)
     # Seen as unsigned, a negative index is a huge one, so a single pass finds both faults.
     if indices.size and indices.view(np.uint64).max() >= x.shape[dim]:
         bad = indices[(indices < 0) | (indices >= x.shape[dim])][0]
@@ -60,7 +69,9 @@ def add_slices(x: Array, dim: int, indices: Array, source: Array) -> None:
     """Add in order, so that a repeated index accumulates."""
     where = _slices(x, dim, indices)
     values = _as_slices(source, x, dim, len(indices))
-    if dim == 0 and x.size >= WIDE * len(x) and not np.may_share_memory(x, values):
+    if isinstance(x, FarArray):
+        np.add.at(x, where, values)
+    elif dim == 0 and x.size >= WIDE * len(x) and not np.may_share_memory(x, values):
         for index, row in zip(indices.tolist(), values):
             np.add(x[index], row, x[index])
     elif dim == 0 and x.ndim > 1 and x.flags.c_contiguous:
@@ -93,7 +104,7 @@ def leading(x: Array, dim: int, shape: tuple[int, ...], role: str) -> Array:
 
 def take_along(x: Array, indices: Array, dim: int) -> Array:
     """np.take_along_axis, for indices known to be in range, at a third of its cost."""
-    if not (x.flags.c_contiguous and x.size):
+    if isinstance(x, FarArray) or not (x.flags.c_contiguous and x.size):
         return np.take_along_axis(x, indices, dim)
     inner = prod(x.shape[dim + 1 :])
     starts = np.arange(0, x.size, x.shape[dim] * inner)
@@ -109,12 +120,14 @@ def gather(x: Array, dim: int, indices: Array) -> Array:
 
 def scatter(x: Array, dim: int, indices: Array, values: Operand) -> None:
     _check_lanes(x, dim, indices, "scatter")
-    if isinstance(values, np.ndarray):
+    if not isinstance(values, int | float):
         values = leading(values, dim, indices.shape, "the source")
     np.put_along_axis(x, indices, values, dim)
 
 
 def _as_mask(mask: Array) -> Array:
+    if isinstance(mask, FarArray):  # as in cutorch, where checking would make the host wait
+        return mask != 0
     if mask.size and mask.max() > 1:
         raise TensorError("Mask tensor can take 0 and 1 values only, but holds {}", int(mask.max()))
     return mask.view(np.bool_)

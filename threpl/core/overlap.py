@@ -12,6 +12,8 @@ import numpy as np
 from threpl.core import elementwise
 from threpl.core.dtypes import Array
 from threpl.core.elementwise import Kernel
+from threpl.core.memory import on_host
+from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 
 # Kernels that amount to `ufunc(x, term(the other operands))`, which NumPy can run in order by itself.
@@ -86,8 +88,31 @@ def _copy_in_order(data: Array, writes: Array, reads: Array) -> None:
     data[writes] = data[reads[source]]
 
 
+def _run_on_host(kernel: Kernel, operands: Sequence[Any], out: Tensor) -> None:
+    """A GPU visits elements in no order, so the part of the storage that is in use makes a trip."""
+    tangled = [x for x in (*operands, out) if isinstance(x, Tensor) and x.storage is out.storage]
+    start = min(x.offset for x in tangled)
+    part = out.storage.data[start : max(x.extent for x in tangled)]
+
+    def run(cells: Array) -> None:
+        storage = Storage(cells)
+
+        def mirror(x: Tensor) -> Tensor:
+            if x.storage is out.storage:
+                return Tensor(storage, x.offset - start, x.sizes, x.strides)
+            return Tensor.adopt(on_host(x.array))
+
+        run_in_order(kernel, [mirror(x) if isinstance(x, Tensor) else x for x in operands], mirror(out))
+
+    assert out.dtype.memory.backend
+    out.dtype.memory.backend.by_host(run, "overlapping operands")(part)
+
+
 def run_in_order(kernel: Kernel, operands: Sequence[Any], out: Tensor) -> None:
     """Run `kernel` as if element by element. Operands are numbers, or tensors as large as `out`."""
+    kernel = getattr(kernel, "__wrapped__", kernel)  # a device's own kernel wraps the host's
+    if out.dtype.memory.backend:
+        return _run_on_host(kernel, operands, out)
     data, writes = out.storage.data, out.cells()
     arrays = [x.array if isinstance(x, Tensor) else x for x in (*operands, out)][:-1]
     reads = {i: x.cells() for i, x in enumerate(operands) if isinstance(x, Tensor) and x.storage is out.storage}

@@ -13,6 +13,7 @@ import numpy as np
 from threpl import system
 from threpl.core import threads
 from threpl.core.dtypes import Array
+from threpl.core.memory import FarArray
 
 # Measured on `add`, the cheapest kernel: below this many elements, waking a thread costs more than it saves.
 THRESHOLD = 1 << 18
@@ -110,7 +111,7 @@ def lanewise(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def run(x: Array, dim: int, *rest: Any) -> Any:
         # Only an outer axis can be cut without making the blocks ragged in memory.
-        if x.size < THRESHOLD or dim == 0 or len(x) == 1:
+        if x.size < THRESHOLD or dim == 0 or len(x) == 1 or isinstance(x, FarArray):
             return function(x, dim, *rest)
         parts = over_blocks(lambda block: function(x[block], dim, *rest), len(x), x.size // len(x))
         if isinstance(parts[0], tuple):

@@ -31,7 +31,7 @@ def matrix_vector(a: Array, v: Array) -> Array:
     _check_factors(a, v, (2, 1))
     if a.shape[1] != len(v):
         raise _mismatch(a, v, "the vector must be as long as a row of the matrix")
-    return np.matmul(_for_blas(a), np.ascontiguousarray(v))
+    return np.matmul(_for_blas(a), v if v.flags.c_contiguous else v.copy())
 
 
 def matrix_matrix(a: Array, b: Array) -> Array:

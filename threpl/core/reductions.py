@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from threpl.core import parallel
 from threpl.core.dtypes import Array, Number, Sizes, accumulator
 from threpl.core.errors import TensorError, check_rank, shape_text
 from threpl.core.indexing import WIDE, take_along
+from threpl.core.memory import FarArray
 
 # Up to here a sum adds its terms in order, as Torch7 does, and so rounds to the same last digit.
 # Longer sums are pairwise, which is both faster and more accurate.
@@ -21,16 +23,20 @@ def _check_not_empty(x: Array) -> None:
         raise TensorError("empty Tensor: the tensor must have one dimension at least")
 
 
+def _is_summed_in_order(x: Array) -> bool:
+    return x.dtype.kind == "f" and x.size <= IN_ORDER_LIMIT and not isinstance(x, FarArray)
+
+
 def total(x: Array) -> Number:
     wide = accumulator(x)
-    if wide.kind == "f" and 0 < x.size <= IN_ORDER_LIMIT:
+    if x.size and _is_summed_in_order(x):
         return np.add.accumulate(x.ravel(), dtype=wide).item(-1) + 0.0  # a sum is never -0
     return np.add.reduce(x, None, wide).item()
 
 
 def _wide_sum(x: Array, dim: int) -> Array:
     wide = accumulator(x)
-    if wide.kind == "f" and x.size <= IN_ORDER_LIMIT:
+    if _is_summed_in_order(x):
         return np.add.accumulate(x, dim, wide).take([-1], dim) + 0.0
     return np.add.reduce(x, dim, wide, keepdims=True)
 
@@ -185,9 +191,9 @@ def _powers(x: Array, p: float) -> Array:
     return np.abs(x) if p == 1 else np.abs(x) ** p
 
 
-def _root(powers: Array | Number, p: float) -> Array:
+def _root(powers: Any, p: float) -> Any:
     if p in (0, 1):
-        return np.asarray(powers)
+        return powers
     return np.sqrt(powers) if p == 2 else np.power(powers, 1 / p)
 
 

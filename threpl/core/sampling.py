@@ -5,6 +5,7 @@ import numpy as np
 from threpl.core.dtypes import Array, DType, Operand
 from threpl.core.errors import TensorError, rank_of, shape_text
 from threpl.core.generator import Generator
+from threpl.core.memory import HOST
 
 # How many values `x:random()` can give, where that is fewer than the stream's 2^32.
 _SPANS = {"Byte": 2**8, "Char": 2**7, "Short": 2**15, "Int": 2**31, "Float": 2**24 + 1}
@@ -15,7 +16,7 @@ def bits(generator: Generator, count: int) -> Array:
 
 
 def bits_for_type(generator: Generator, count: int, dtype: DType) -> Array:
-    return generator.outputs(count) % _SPANS.get(dtype.name, 2**32)
+    return generator.outputs(count) % _SPANS.get(dtype.within(HOST).name, 2**32)
 
 
 def integers(generator: Generator, count: int, low: int, high: int) -> Array:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from threpl.core.dtypes import BY_NUMPY, Array, DType
+from threpl.core.dtypes import BY_NUMPY, Array, DType, assign, convert
 from threpl.core.errors import Position, TensorError
+from threpl.core.memory import FarArray, on_host
 
 UNINTERRUPTIBLE = True  # see bridge/interrupts.py
 MAX_COUNT = 2**53  # beyond this, a double cannot count elements
@@ -22,11 +24,32 @@ def allocate(dtype: DType, count: int, zeroed: bool = True) -> Array:
         raise TensorError("invalid size {}: a storage cannot have a negative size", count)
     try:
         if count <= MAX_COUNT:
+            if dtype.memory.backend:
+                return dtype.memory.backend.allocate(dtype.numpy, count, zeroed)
             return (np.zeros if zeroed else np.empty)(count, dtype.numpy)
     except MemoryError:
         pass
     gigabytes = min(count, 10**300) * dtype.itemsize / 2**30
     raise TensorError("not enough memory: you tried to allocate {:.4g} GB", gigabytes)
+
+
+def placed(values: Array, dtype: DType) -> Array:
+    """`values` in the type and the memory of `dtype`: themselves if they are so already."""
+    if not dtype.memory.backend:
+        return convert(on_host(values), dtype.numpy)
+    if isinstance(values, FarArray):
+        return convert(values, dtype.numpy)
+    far: Any = allocate(dtype, values.size, zeroed=False).reshape(values.shape)
+    far.receive(convert(values, dtype.numpy))
+    return far
+
+
+def transfer(out: Array, values: Array) -> None:
+    """`assign`, where either array may be on the device. The host converts, so that no doubles go there."""
+    if isinstance(out, FarArray) and not isinstance(values, FarArray):
+        out.receive(convert(values, out.dtype))
+    else:
+        assign(out, values if isinstance(out, FarArray) else on_host(values))
 
 
 class Storage:
@@ -35,9 +58,9 @@ class Storage:
     __slots__ = ("__weakref__", "_base", "_reserve", "_windows", "data", "dtype", "fixed", "shared", "watchers")
     _base: Storage
 
-    def __init__(self, data: Array, fixed: str = "") -> None:
+    def __init__(self, data: Array, fixed: str = "", dtype: DType | None = None) -> None:
         self.data = self._reserve = data
-        self.dtype = BY_NUMPY[data.dtype]
+        self.dtype = dtype or BY_NUMPY[data.dtype]
         self.fixed = fixed  # why it cannot be resized, if it cannot
         self.shared = False  # whether arrays outside threpl view this memory
         self.watchers: tuple[Callable[[Storage], None], ...] = ()  # told of each resize
@@ -45,7 +68,12 @@ class Storage:
 
     @classmethod
     def zeros(cls, dtype: DType, count: int) -> Storage:
-        return cls(allocate(dtype, count))
+        return cls(allocate(dtype, count), dtype=dtype)
+
+    @classmethod
+    def holding(cls, dtype: DType, values: Array) -> Storage:
+        """On a vector that nothing else uses."""
+        return cls(placed(values, dtype), dtype=dtype)
 
     def __len__(self) -> int:
         return len(self.data)
@@ -92,7 +120,7 @@ class Storage:
             template = "size out of bounds: {} elements from {} in a storage of size {}"
             raise TensorError(template, count, Position(offset), size)
         part = slice(offset, offset + count)
-        window = Storage(self.data[part], fixed="a window on another storage")
+        window = Storage(self.data[part], "a window on another storage", self.dtype)
         window._base = self  # a window on a window hears of moves only through it
         self._windows = self._windows or WeakKeyDictionary()
         self._windows[window] = part

@@ -9,7 +9,8 @@ import numpy as np
 
 from threpl.core.dtypes import Array, DType, Sizes
 from threpl.core.errors import Position, TensorError, check_dim, shape_text
-from threpl.core.storage import MAX_COUNT, Storage
+from threpl.core.memory import FarArray
+from threpl.core.storage import MAX_COUNT, Storage, allocate
 
 MAX_RANK = 64  # NumPy's limit
 
@@ -50,9 +51,19 @@ class Tensor:
         return cls(Storage.zeros(dtype, prod(sizes)), 0, sizes, row_major(sizes))
 
     @classmethod
-    def adopt(cls, array: Array) -> Tensor:
-        """A row-major tensor on an array that nothing else uses. Other layouts are copied."""
-        x = cls(Storage(array.ravel()), 0, array.shape, row_major(array.shape))
+    def blank(cls, dtype: DType, sizes: Sizes) -> Tensor:
+        """With undefined contents."""
+        if dtype.memory.backend:
+            return cls(Storage(allocate(dtype, prod(sizes), zeroed=False), "", dtype), 0, sizes, row_major(sizes))
+        return cls.adopt(np.empty(sizes, dtype.numpy), dtype)
+
+    @classmethod
+    def adopt(cls, array: Array, dtype: DType | None = None) -> Tensor:
+        """A row-major tensor on an array that nothing else uses. Other layouts are copied.
+
+        An array does not say whether it is of a Cuda type, so that must be given.
+        """
+        x = cls(Storage(array.ravel(), "", dtype), 0, array.shape, row_major(array.shape))
         if type(array) is np.ndarray and array.flags.c_contiguous:
             x._array, x._seen = array, x.storage.data
         return x
@@ -68,8 +79,10 @@ class Tensor:
 
     def _view(self, data: Array) -> Array:
         if not self.count:
-            return np.empty(self.sizes, data.dtype)
+            return allocate(self.dtype, 0).reshape(self.sizes)
         self.check_fits()
+        if isinstance(data, FarArray):
+            return data.strided(self.sizes, self.strides, self.offset)
         width = data.itemsize
         strides = [stride * width if size > 1 else 0 for size, stride in zip(self.sizes, self.strides)]
         return np.ndarray(self.sizes, data.dtype, data, self.offset * width, strides)
@@ -114,7 +127,7 @@ class Tensor:
         return cells
 
     def clone(self) -> Tensor:
-        return Tensor.adopt(self.array.copy())
+        return Tensor.adopt(self.array.copy(), self.dtype)
 
     def contiguous(self) -> Tensor:
         return self if self.is_contiguous() else self.clone()

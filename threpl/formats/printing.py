@@ -7,6 +7,7 @@ import numpy as np
 
 from threpl.core.dtypes import Array
 from threpl.core.errors import shape_text
+from threpl.core.memory import on_host
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 
@@ -92,7 +93,7 @@ def footer(value: Tensor | Storage) -> str:
 
 
 def text(value: Tensor | Storage) -> str:
-    values = (value.data if isinstance(value, Storage) else value.array).astype(np.float64)
+    values = on_host(value.data if isinstance(value, Storage) else value.array).astype(np.float64)
     if not values.size:
         return footer(value)
     if values.ndim == 1:

@@ -5,6 +5,7 @@ from math import prod
 import numpy as np
 
 from threpl.core.dtypes import Array
+from threpl.core.memory import on_host
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats import printing
@@ -83,7 +84,7 @@ def _body(array: Array, width: int) -> list[str]:
 
 def if_too_long(value: Tensor | Storage, rows: int, width: int) -> str | None:
     """The summary, or None if the full text takes no more than `rows` lines."""
-    array = value.array if isinstance(value, Tensor) else value.data
+    array = on_host(value.array if isinstance(value, Tensor) else value.data)
     if array.size <= rows * printing.LINE_WIDTH // 3 and printing.text(value).count("\n") <= rows:
         return None
     return "\n".join(

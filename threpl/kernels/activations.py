@@ -15,8 +15,8 @@ from threpl.core.generator import Generator
 from threpl.core.shortcuts import replayed
 from threpl.kernels.operands import paired
 
-_BITS: dict[int, np.dtype[Any]] = {4: np.dtype(np.int32), 8: np.dtype(np.int64)}
-_ONE = {4: 0x7F << 23, 8: 0x3FF << 52}  # the bits of 1.0
+_BITS: dict[int, np.dtype[Any]] = {2: np.dtype(np.int16), 4: np.dtype(np.int32), 8: np.dtype(np.int64)}
+_ONE = {2: 0xF << 10, 4: 0x7F << 23, 8: 0x3FF << 52}  # the bits of 1.0
 
 
 def _keep(out: Array, values: Array, mask: Array) -> None:
@@ -243,7 +243,7 @@ def gated_backward(out: Array, gradient: Array, x: Array, dim: int) -> None:
     np.multiply(of_values, (1 - opening) * values, of_gates)
 
 
-def _class_axis(x: Array) -> int:
+def class_axis(x: Array) -> int:
     if x.ndim > 4:
         raise TensorError("1D, 2D, 3D or 4D tensor expected, but the input is {}", shape_text(x.shape))
     return 1 - x.ndim % 2
@@ -251,14 +251,14 @@ def _class_axis(x: Array) -> int:
 
 @replayed
 def soft_max(out: Array, x: Array) -> None:
-    reductions.softmax(x, _class_axis(x), out)
+    reductions.softmax(x, class_axis(x), out)
 
 
 @replayed
 def soft_max_backward(out: Array, gradient: Array, y: Array) -> None:
     gradient = _apart(out, gradient)
     np.multiply(gradient, y, out)
-    np.subtract(gradient, np.add.reduce(out, _class_axis(y), keepdims=True), out)
+    np.subtract(gradient, np.add.reduce(out, class_axis(y), keepdims=True), out)
     np.multiply(out, y, out)
 
 
@@ -273,12 +273,12 @@ def soft_min_backward(out: Array, gradient: Array, y: Array) -> None:
 
 @replayed
 def log_soft_max(out: Array, x: Array) -> None:
-    reductions.log_softmax(x, _class_axis(x), out)
+    reductions.log_softmax(x, class_axis(x), out)
 
 
 @replayed
 def log_soft_max_backward(out: Array, gradient: Array, y: Array) -> None:
     gradient = _apart(out, gradient)
     np.exp(y, out)
-    np.multiply(out, np.add.reduce(gradient, _class_axis(y), keepdims=True), out)
+    np.multiply(out, np.add.reduce(gradient, class_axis(y), keepdims=True), out)
     np.subtract(gradient, out, out)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array
+from threpl.core.memory import FarArray
 
 BLOCK_BYTES = 2 << 20
 _SHORT_ROW = 256  # bytes
@@ -28,6 +29,8 @@ def scratch(slot: str, shape: Sequence[int], like: Array) -> Array:
 
     All layers share the slots. A fresh array of this size would cost a page fault every 4 KB.
     """
+    if isinstance(like, FarArray):  # whose allocator has a cache of its own
+        return np.empty_like(like, shape=shape)
     size = prod(shape) * like.itemsize
     memory = _slots.memory.get(slot)
     if memory is None or len(memory) < size:
@@ -78,6 +81,8 @@ def runs(count: int, longest: int) -> list[slice]:
 
 def blocks(x: Array, growth: float = 1) -> list[slice]:
     """Runs of `x`'s first axis that fit the cache, when the work needs `growth` times their size."""
+    if isinstance(x, FarArray):
+        return [slice(0, len(x))]
     return runs(len(x), int(BLOCK_BYTES * len(x) / (x.nbytes * growth)))
 
 
@@ -93,7 +98,7 @@ def flat_planes(x: Array, rank: int) -> Array:
 
 @contextmanager
 def _copied_back(out: Array) -> Iterator[Array]:
-    result = np.empty(out.shape, out.dtype)
+    result = np.empty_like(out, order="C")
     yield result
     out[...] = result
 

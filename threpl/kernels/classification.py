@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from threpl.core.dtypes import Array
+from threpl.core.dtypes import Array, Labels
 from threpl.core.errors import TensorError, shape_text
 from threpl.core.shortcuts import shortcut
 from threpl.kernels.operands import positions, rows, same_type
@@ -17,7 +17,7 @@ def _mismatch(x: Array, target: Array, wanted: tuple[int, ...]) -> TensorError:
     return TensorError(template, *map(shape_text, (target.shape, x.shape, wanted)))
 
 
-def _per_row(x: Array, target: Array | float) -> tuple[Array, Array]:
+def _per_row(x: Array, target: Labels | float) -> tuple[Array, Array]:
     """The scores as a matrix, and a class number for each of its rows."""
     scores, numbers = rows(x), target if isinstance(target, np.ndarray) else np.array([target])
     numbers = numbers[:1] if x.ndim == 1 else numbers  # Torch7 takes the first, for a single sample
@@ -33,7 +33,7 @@ def _class_weights(scores: Array, weights: Array, classes: Array) -> Array:
     return same_type(scores, weights, "weight").take(classes)
 
 
-def _cells(x: Array, target: Array | float, weights: Array | None, ignored: int) -> tuple[Array, Array | None]:
+def _cells(x: Array, target: Labels | float, weights: Array | None, ignored: int) -> tuple[Array, Array | None]:
     """Where each target's score is, counting through `x` in row-major order, and its weight."""
     scores, numbers = _per_row(x, target)
     count = scores.shape[1]
@@ -45,7 +45,7 @@ def _cells(x: Array, target: Array | float, weights: Array | None, ignored: int)
     return starts + classes, None if weights is None else _class_weights(scores, weights, classes)
 
 
-def _pixel_cells(x: Array, target: Array | float, weights: Array | None) -> tuple[Array, Array | None]:
+def _pixel_cells(x: Array, target: Labels | float, weights: Array | None) -> tuple[Array, Array | None]:
     if x.ndim != 4:
         raise TensorError("only batches of spatial inputs supported (4D tensors), but got {}", shape_text(x.shape))
     numbers, (samples, count, height, width) = np.atleast_1d(target), x.shape
@@ -58,7 +58,7 @@ def _pixel_cells(x: Array, target: Array | float, weights: Array | None) -> tupl
 
 @shortcut("memory.layers.nll", 1024)  # samples
 def nll(
-    x: Array, target: Array | float, weights: Array | None, average: bool, ignored: int, spatial: bool
+    x: Array, target: Labels | float, weights: Array | None, average: bool, ignored: int, spatial: bool
 ) -> tuple[float, float]:
     """The negative log-likelihood, and the sum of the targets' weights."""
     cells, shares = _pixel_cells(x, target, weights) if spatial else _cells(x, target, weights, ignored)
@@ -69,7 +69,7 @@ def nll(
 
 @shortcut("memory.layers.nll_backward", 1024)
 def nll_backward(
-    out: Array, target: Array | float, weights: Array | None, average: bool, ignored: int, spatial: bool
+    out: Array, target: Labels | float, weights: Array | None, average: bool, ignored: int, spatial: bool
 ) -> None:
     cells, shares = _pixel_cells(out, target, weights) if spatial else _cells(out, target, weights, ignored)
     weight = len(cells) if shares is None else shares.sum()
@@ -79,7 +79,7 @@ def nll_backward(
 
 
 def _violations(
-    x: Array, target: Array | float, weights: Array | None, average: bool, margin: float
+    x: Array, target: Labels | float, weights: Array | None, average: bool, margin: float
 ) -> tuple[Array, Array | float, tuple[Array, Array]]:
     """How far each rival class is inside the margin, each row's factor, and where the targets are."""
     scores, numbers = _per_row(x, target)
@@ -90,13 +90,13 @@ def _violations(
     return excess, factor if weights is None else factor * _class_weights(scores, weights, own[1])[:, None], own
 
 
-def margin(x: Array, target: Array | float, weights: Array | None, average: bool, width: float, p: int) -> float:
+def margin(x: Array, target: Labels | float, weights: Array | None, average: bool, width: float, p: int) -> float:
     excess, factor, _ = _violations(x, target, weights, average, width)
     return float((excess**p * factor).sum())
 
 
 def margin_backward(
-    out: Array, x: Array, target: Array | float, weights: Array | None, average: bool, width: float, p: int
+    out: Array, x: Array, target: Labels | float, weights: Array | None, average: bool, width: float, p: int
 ) -> None:
     excess, factor, own = _violations(x, target, weights, average, width)
     slopes = np.multiply(np.sign(excess) if p == 1 else 2 * excess, factor, rows(out))
@@ -116,11 +116,11 @@ def _label_violations(x: Array, target: Array) -> tuple[Array, tuple[Array, Arra
     return np.maximum(1 - scores[own][:, None] + rivals[own[0]], 0), own
 
 
-def label_margin(x: Array, target: Array, average: bool) -> float:
+def label_margin(x: Array, target: Labels, average: bool) -> float:
     return float(_label_violations(x, target)[0].sum() / (x.size if average else x.shape[-1]))
 
 
-def label_margin_backward(out: Array, x: Array, target: Array, average: bool) -> None:
+def label_margin_backward(out: Array, x: Array, target: Labels, average: bool) -> None:
     excess, own = _label_violations(x, target)
     slopes = np.sign(excess) / (x.size if average else x.shape[-1])
     out.fill(0)

@@ -90,7 +90,9 @@ def normalize_backward(out: Array, gradient: Array, x: Array, p: float, eps: flo
     norms = _norms(x, p, eps)
     y = slopes = x / norms  # `slopes` is the gradient of the norm
     if p == inf:
-        slopes = y * (np.arange(x.shape[1]) == np.abs(x).argmax(1)[:, None])
+        slopes = np.full_like(y, 0)
+        np.put_along_axis(slopes, np.abs(x).argmax(1)[:, None], 1, 1)
+        slopes *= y
     elif p != 2:
         slopes = y * ((np.abs(x) + (eps if p < 2 else 0)) / norms) ** (p - 2)
     np.divide(gradient - slopes * _dots(y, gradient), norms, rows(out))

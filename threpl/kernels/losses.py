@@ -5,15 +5,16 @@
 
 import numpy as np
 
-from threpl.core.dtypes import Array
+from threpl.core.dtypes import Array, Labels
 from threpl.core.elementwise import fresh, sigmoid
 from threpl.core.errors import TensorError, shape_text
 from threpl.core.generator import Generator
+from threpl.core.memory import recalled
 from threpl.core.shortcuts import replayed, shortcut
 from threpl.kernels import distances
 from threpl.kernels.operands import paired, rows, same_type
 
-_EPS = 1e-12
+EPS = 1e-12
 
 
 def _total(terms: Array, divisor: float) -> float:
@@ -24,14 +25,14 @@ def _gap(x: Array, target: Array, out: Array | None = None) -> Array:
     return np.subtract(x, paired(x, target, "target"), out)
 
 
-def _labels(x: Array, target: Array | float) -> Array:
+def _labels(x: Array, target: Labels | float) -> Array:
     """1 or -1 for each element of `x`, from one number or a tensor of any type."""
-    if isinstance(target, np.ndarray):
-        return paired(x, target.astype(x.dtype, copy=False), "target")
-    return np.full_like(x, target)
+    if isinstance(target, float):
+        return np.full_like(x, target)
+    return paired(x, target.astype(x.dtype, copy=False), "target")
 
 
-def _weighted(terms: Array, weights: Array | None) -> Array:
+def weighted(terms: Array, weights: Array | None) -> Array:
     """Multiplies in place by a weight for each element, or for each element of one sample."""
     if weights is not None:
         if weights.size not in (terms.size, terms.size // len(terms)):
@@ -42,7 +43,7 @@ def _weighted(terms: Array, weights: Array | None) -> Array:
 
 
 def _target(x: Array, target: Array, weights: Array | None) -> Array:
-    return target if weights is None else _weighted(paired(x, target, "target").copy(), weights)
+    return target if weights is None else weighted(paired(x, target, "target").copy(), weights)
 
 
 @shortcut("memory.layers.squared")
@@ -78,27 +79,31 @@ def smooth_l1_backward(out: Array, x: Array, target: Array, divisor: float) -> N
     np.multiply(_gap(x, target, out).clip(-1, 1, out), 1 / divisor, out)
 
 
-def binary_entropy(x: Array, target: Array, divisor: float, weights: Array | None = None) -> float:
-    target = paired(x, target, "target")
-    for extreme in (x.min(), x.max()):
+def check_probabilities(x: Array) -> None:
+    for extreme in (float(x.min()), float(x.max())):
         if not 0 <= extreme <= 1:
             raise TensorError("input value should be between 0~1, but got {:g}: is a Sigmoid missing?", extreme)
-    terms = np.log(x + _EPS) * target + np.log(1 - x + _EPS) * (1 - target)
-    return 0 - _total(_weighted(terms, weights), divisor)
+
+
+def binary_entropy(x: Array, target: Array, divisor: float, weights: Array | None = None) -> float:
+    target = paired(x, target, "target")
+    check_probabilities(x)
+    terms = np.log(x + EPS) * target + np.log(1 - x + EPS) * (1 - target)
+    return 0 - _total(weighted(terms, weights), divisor)
 
 
 def binary_entropy_backward(out: Array, x: Array, target: Array, divisor: float, weights: Array | None = None) -> None:
-    spread = (1 - x + _EPS) * (x + _EPS) * divisor
-    _weighted(np.divide(_gap(x, target, out), spread, out), weights)
+    spread = (1 - x + EPS) * (x + EPS) * divisor
+    weighted(np.divide(_gap(x, target, out), spread, out), weights)
 
 
 def logit_entropy(x: Array, target: Array, divisor: float, weights: Array | None = None) -> float:
     terms = np.maximum(x, 0) - x * paired(x, target, "target") + np.log1p(np.exp(-np.abs(x)))
-    return _total(_weighted(terms, weights), divisor)
+    return _total(weighted(terms, weights), divisor)
 
 
 def logit_entropy_backward(out: Array, x: Array, target: Array, divisor: float, weights: Array | None = None) -> None:
-    _weighted(np.divide(_gap(fresh(sigmoid, x), target, out), divisor, out), weights)
+    weighted(np.divide(_gap(fresh(sigmoid, x), target, out), divisor, out), weights)
 
 
 def divergence(x: Array, target: Array, divisor: float) -> float:
@@ -129,59 +134,59 @@ def soft_hinge_backward(out: Array, x: Array, target: Array, divisor: float) -> 
     np.divide(target * (-1 / divisor), 1 + np.exp(x * target), out)
 
 
-def embedding(x: Array, target: Array | float, divisor: float, margin: float) -> float:
+def embedding(x: Array, target: Labels | float, divisor: float, margin: float) -> float:
     labels = _labels(x, target)
     return _total(np.where(labels == -1, 0, x) + np.where(labels == 1, 0, np.maximum(margin - x, 0)), divisor)
 
 
-def embedding_backward(out: Array, x: Array, target: Array | float, divisor: float, margin: float) -> None:
+def embedding_backward(out: Array, x: Array, target: Labels | float, divisor: float, margin: float) -> None:
     labels = _labels(x, target)
     out[...] = np.where((labels == -1) & (x > margin), 0, labels / divisor)
 
 
-def _shortfalls(a: Array, b: Array, target: Array | float, margin: float) -> tuple[Array, Array]:
+def _shortfalls(a: Array, b: Array, target: Labels | float, margin: float) -> tuple[Array, Array]:
     labels = _labels(a, target)
     return margin - labels * (a - paired(a, b, "second input")), labels
 
 
-def ranking(a: Array, b: Array, target: Array | float, average: bool, margin: float) -> float:
+def ranking(a: Array, b: Array, target: Labels | float, average: bool, margin: float) -> float:
     return _total(np.maximum(_shortfalls(a, b, target, margin)[0], 0), len(a) if average else 1)
 
 
 def ranking_backward(
-    of_a: Array, of_b: Array, a: Array, b: Array, target: Array | float, average: bool, margin: float
+    of_a: Array, of_b: Array, a: Array, b: Array, target: Labels | float, average: bool, margin: float
 ) -> None:
     shortfalls, labels = _shortfalls(a, b, target, margin)
     np.multiply(labels / (len(a) if average else 1), shortfalls >= 0, of_b)
     np.multiply(of_b, -1, of_a)
 
 
-def _cosine_terms(a: Array, b: Array, target: Array | float, margin: float) -> tuple[Array, Array]:
-    cosines = np.empty(len(rows(a)), a.dtype)
+def _cosine_terms(a: Array, b: Array, target: Labels | float, margin: float) -> tuple[Array, Array]:
+    cosines = np.empty_like(a, shape=len(rows(a)))
     distances.cosine(cosines, a, b)
     labels = _labels(cosines, target)
     # Any other label gives the cosine itself, as in Torch7.
     return np.select([labels == 1, labels == -1], [1 - cosines, np.maximum(cosines - margin, 0)], cosines), labels
 
 
-def cosine_embedding(a: Array, b: Array, target: Array | float, average: bool, margin: float) -> float:
+def cosine_embedding(a: Array, b: Array, target: Labels | float, average: bool, margin: float) -> float:
     terms, _ = _cosine_terms(a, b, target, margin)
     return _total(terms, len(terms) if average else 1)
 
 
 def cosine_embedding_backward(
-    of_a: Array, of_b: Array, a: Array, b: Array, target: Array | float, average: bool, margin: float
+    of_a: Array, of_b: Array, a: Array, b: Array, target: Labels | float, average: bool, margin: float
 ) -> None:
     terms, labels = _cosine_terms(a, b, target, margin)
     slopes = np.where(labels == 1, -1, 1).astype(a.dtype) * (terms > 0)
     distances.cosine_backward(of_a, of_b, slopes / (len(terms) if average else 1), a, b)
 
 
-def _is_unlike(target: Array | float) -> bool:
-    return _labels(np.empty(1), target).item() == -1
+def _is_unlike(target: Labels | float) -> bool:
+    return _labels(np.empty(1), recalled(target)).item() == -1
 
 
-def l1_embedding(a: Array, b: Array, target: Array | float, _average: bool, margin: float) -> float:
+def l1_embedding(a: Array, b: Array, target: Labels | float, _average: bool, margin: float) -> float:
     distance = _total(np.abs(a - paired(a, b, "second input")), 1)
     return max(margin - distance, 0) if _is_unlike(target) else distance
 
@@ -191,7 +196,7 @@ def l1_embedding_backward(
     of_b: Array,
     a: Array,
     b: Array,
-    target: Array | float,
+    target: Labels | float,
     _average: bool,
     margin: float,
     generator: Generator,

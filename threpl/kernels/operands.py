@@ -4,13 +4,15 @@ import numpy as np
 
 from threpl.core.dtypes import BY_NUMPY, Array
 from threpl.core.errors import TensorError, shape_text
+from threpl.core.indexing import from_zero
+from threpl.core.memory import recalled
 
 
 def same_type(x: Array, other: Array, role: str) -> Array:
     if other.dtype != x.dtype:
         wanted = BY_NUMPY[x.dtype]
         template = "the {} is a {}Tensor, where a {}Tensor is needed: convert it with :{}()"
-        raise TensorError(template, role, BY_NUMPY[other.dtype], wanted, wanted.name.lower())
+        raise TensorError(template, role, BY_NUMPY[other.dtype], wanted, wanted.method)
     return other
 
 
@@ -34,8 +36,8 @@ def rows(x: Array, role: str = "input") -> Array:
 
 def positions(numbers: Array, count: int, template: str) -> Array:
     """Numbers from 1 to `count`, as indices from 0. `template` takes a stray number, and the count."""
-    indices = np.subtract(numbers, 1, dtype=np.intp, casting="unsafe")
-    unsigned = indices.view(np.uintp)  # one pass finds both kinds of stray
+    indices = from_zero(numbers)
+    unsigned = recalled(indices).view(np.uint64)  # one pass finds both kinds of stray
     if indices.size and unsigned.item(unsigned.argmax()) >= count:
-        raise TensorError(template, f"{numbers[unsigned >= count][0]:.14g}", count)
+        raise TensorError(template, f"{recalled(numbers)[unsigned >= count][0]:.14g}", count)
     return indices

@@ -26,10 +26,13 @@ local open, compile = io.open, loadstring
 --- By package: a function that takes a module's source, and gives the source to run and its environment.
 host.adapters = {}
 
+--- Whether a bundled module does not exist on this machine. The shell replaces it.
+function host.isWithheld() return false end
+
 --- The chunk of a bundled module, or nil.
 function host.find(name)
    local folder = name:find('^[%w_.-]+$') and host.folders[name:match('^[^.]*')]
-   if not folder then return nil end
+   if not folder or host.isWithheld(name) then return nil end
    for _, suffix in ipairs { '.lua', '/init.lua' } do
       local path = name:gsub('%.', '/') .. suffix
       local file = open(folder .. '/' .. path, 'rb')

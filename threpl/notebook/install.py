@@ -10,7 +10,7 @@ from threpl.formats.atomic import replacing
 NAME = "itorch"  # what old notebooks ask for
 
 _MODULE = "threpl.notebook"
-_CARRIED = ("THREPL_CPU_AS_GPU", "THREPL_LUA")
+_CARRIED = ("THREPL_CPU_AS_GPU", "THREPL_DEVICE", "THREPL_GPU_COUNT", "THREPL_LUA")
 
 
 def specification() -> dict[str, object]:

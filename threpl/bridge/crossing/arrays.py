@@ -61,3 +61,14 @@ def tensor_on(array: Array) -> Tensor:
 
 def for_lua(x: Tensor) -> Tensor:
     return x if x.count and x.sizes and x.dtype is not BOOL else tensor_on(exchange.to_array(x))
+
+
+def host_twin(x: Tensor) -> Tensor:
+    """Under --cpu-as-gpu, a tensor of the host on the memory of a Cuda tensor."""
+    return exchange.from_array(exchange.to_array(x))
+
+
+def lent(x: Tensor) -> Any:
+    """PyTorch's tensor on the memory of a Cuda tensor."""
+    x.storage.shared = True
+    return x.array.lend()  # type: ignore[attr-defined]

@@ -22,6 +22,7 @@ from threpl.bridge.interpreter import Interpreter
 from threpl.bridge.quirks import LuaFunction, LuaTable
 from threpl.core import exchange
 from threpl.core.dtypes import LONG
+from threpl.core.memory import GPU
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
@@ -81,14 +82,18 @@ class Side:
 
     def to_tensor(self, value: Any) -> Tensor | None:
         """For what is not a NumPy array."""
-        return arrays.tensor_on(arrays.exported(value)) if arrays.is_exporter(value) else None
+        if not arrays.is_exporter(value):
+            return None
+        return (GPU.backend and GPU.backend.borrow(value)) or arrays.tensor_on(arrays.exported(value))
 
     def _from_lua(self, value: Tensor | Storage | Tagged) -> object:
+        if isinstance(value, Tensor) and value.dtype.memory is GPU:
+            return arrays.lent(value) if GPU.backend else self.from_tensor(arrays.host_twin(value))
         if isinstance(value, Tensor):
             return self.from_tensor(value)
         if isinstance(value, Storage):
             sizes = value.dtype is LONG
-            return tuple(value.data.tolist()) if sizes else self.from_tensor(shapes.whole_storage(value))
+            return tuple(value.data.tolist()) if sizes else self._from_lua(shapes.whole_storage(value))
         if value.tag == KEPT:
             return LuaObject(self, value.payload)
         return value.payload.value

@@ -9,6 +9,7 @@ from threpl.core import convolution, linalg, products
 from threpl.core.shortcuts import ANY_SIZE, Shortcut
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import results
+from threpl.core.torch7.adaptors import adaptor
 from threpl.core.torch7.results import stored
 
 _Function = Callable[..., Any]
@@ -40,10 +41,16 @@ def _lapack(name: str, summary: str, signature: str, function: _Function, layout
     return operation(name, summary, Form(signature, stored(function, layouts)), types=FLOATING, styles=[FUNCTION])
 
 
-def _least_squares(x: Tensor, factors: Tensor, b: Tensor, a: Tensor) -> tuple[Tensor, Tensor]:
-    """The residuals stay in X's storage, below the rows that it shows."""
-    x, factors = stored(linalg.least_squares, "cc")(x, factors, b, a)
-    return x.narrow(0, 0, a.sizes[1]), factors
+@adaptor
+def _hiding_residuals(solve: _Function) -> _Function:
+    """They stay in X's storage, below the rows that it shows."""
+    store = stored(solve, "cc")
+
+    def run(x: Tensor, factors: Tensor, b: Tensor, a: Tensor) -> tuple[Tensor, Tensor]:
+        x, factors = store(x, factors, b, a)
+        return x.narrow(0, 0, a.sizes[1]), factors
+
+    return run
 
 
 def _convolution(name: str, rank: int, flip: bool) -> Operation:
@@ -99,7 +106,7 @@ OPERATIONS = [
     operation(
         "gels",
         "The least-squares, or least-norm, solution of A X = B. Gives X and the QR factors of A.",
-        Form("X:out, QR:out, B:Tensor, A:Tensor", _least_squares),
+        Form("X:out, QR:out, B:Tensor, A:Tensor", _hiding_residuals(linalg.least_squares)),
         types=FLOATING,
         styles=[FUNCTION],
     ),

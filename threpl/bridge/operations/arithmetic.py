@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from threpl.bridge.signatures import FLOATING, FUNCTION, METAMETHOD, METHOD, Form, Operation, operation
+from threpl.bridge.signatures import FLOATING, FUNCTION, METAMETHOD, METHOD, ON_DEVICE, Form, Operation, operation
 from threpl.core import elementwise
-from threpl.core.dtypes import INT, LONG, DType
+from threpl.core.dtypes import DOUBLE, FLOAT, INT, LONG, DType
 from threpl.core.elementwise import Kernel
 from threpl.core.shortcuts import Shortcut
 from threpl.core.torch7 import pointwise, results
@@ -37,11 +37,11 @@ def _unary(name: str, summary: str, kernel: Kernel, types: Sequence[DType] = FLO
     return operation(name, summary, _in_place("", kernel), _on_numbers("", kernel), types=types)
 
 
-def _binary(by_number: str, by_tensor: str, summary: str, kernel: Kernel) -> list[Operation]:
+def _binary(by_number: str, by_tensor: str, summary: str, kernel: Kernel, y: str = "Tensor") -> list[Operation]:
     """A pair such as `mul` and `cmul`."""
     return [
         operation(by_number, summary.format("a number"), _in_place("y:real", kernel)),
-        operation(by_tensor, summary.format("the matching element of y"), _in_place("y:Tensor", kernel)),
+        operation(by_tensor, summary.format("the matching element of y"), _in_place(f"y:{y}", kernel)),
     ]
 
 
@@ -51,7 +51,7 @@ def _extreme(name: str, word: str, kernel: Kernel) -> Operation:
 
 
 def _comparison(name: str, words: str, ufunc: np.ufunc) -> Operation:
-    signatures = [f"res:{res}, x:Tensor, y:{y}" for y in ("real", "Tensor") for res in ("outByte", "target")]
+    signatures = [f"res:{res}, x:operand, y:{y}" for y in ("real", "operand") for res in ("outByte", "target")]
     forms = [_form(signature, elementwise.comparison(ufunc)) for signature in signatures]
     return operation(name, f"A ByteTensor with 1 where x {words} the number, or the matching element of y.", *forms)
 
@@ -88,7 +88,7 @@ OPERATIONS = [
         "Adds scale * y / z, elementwise.",
         _in_place("scale:real=1, y:Tensor, z:Tensor", elementwise.add_quotient),
     ),
-    *_binary("mul", "cmul", "Multiplies each element by {}.", np.multiply),
+    *_binary("mul", "cmul", "Multiplies each element by {}.", np.multiply, "operand"),
     *_binary("div", "cdiv", "Divides each element by {}. Integers truncate toward zero.", elementwise.divide),
     *_binary("fmod", "cfmod", "The remainder of division by {}, with the sign of x.", elementwise.fmod),
     *_binary("mod", "cmod", "The remainder of division by {}, with the sign of x.", elementwise.fmod),
@@ -135,7 +135,7 @@ OPERATIONS = [
         _on_numbers("y:real, weight:real", elementwise.lerp),
         types=FLOATING,
     ),
-    _unary("abs", "The absolute value of each element.", np.absolute, types=(INT, LONG, *FLOATING)),
+    _unary("abs", "The absolute value of each element.", np.absolute, types=(INT, LONG, FLOAT, DOUBLE, *ON_DEVICE)),
     _unary("sqrt", "The square root of each element.", np.sqrt),
     _unary("rsqrt", "1 / sqrt(x) for each element.", elementwise.rsqrt),
     _unary("exp", "e to the power of each element.", np.exp),

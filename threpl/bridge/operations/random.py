@@ -9,8 +9,10 @@ from threpl.core import sampling
 from threpl.core.dtypes import Array, DType
 from threpl.core.generator import Generator
 from threpl.core.shortcuts import Shortcut
+from threpl.core.storage import placed, transfer
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import pointwise, results, shapes
+from threpl.core.torch7.adaptors import adaptor
 from threpl.core.torch7.results import draw_into, draw_one, draw_sized, stored
 
 _IN_LUA = ("uniform", "normal", "bernoulli", "integers", "integers_from_one")
@@ -36,10 +38,14 @@ def _state(name: str, summary: str, form: Form) -> Operation:
     return operation(name, summary, form, types=EVERY_TYPE, styles=[FUNCTION])
 
 
-def _bernoulli_each(x: Tensor, generator: Generator, p: Tensor) -> Tensor:
-    chances = pointwise.paired(x, p)
-    x.array[...] = sampling.bernoulli(generator, x.count, chances.ravel()).reshape(x.sizes)
-    return x
+@adaptor
+def _draw_each(distribution: Callable[..., Array]) -> Callable[..., Tensor]:
+    def run(x: Tensor, generator: Generator, p: Tensor) -> Tensor:
+        chances = placed(pointwise.paired(x, p), p.dtype.within(x.dtype.memory))
+        transfer(x.array, distribution(generator, x.count, chances.ravel()).reshape(x.sizes))
+        return x
+
+    return run
 
 
 def _get_state(generator: Generator, out: Tensor) -> Tensor:
@@ -51,18 +57,26 @@ def _set_state(generator: Generator, state: Tensor) -> Tensor:
     return state
 
 
-def _alias_draws(out: Tensor, generator: Generator, aliases: Array, keep: Tensor) -> Tensor:
-    return draw_into(sampling.alias_draws)(out, generator, aliases, keep.array)
+@adaptor
+def _alias_draws(distribution: Callable[..., Array]) -> Callable[..., Tensor]:
+    fill = draw_into(distribution)
+    return lambda out, generator, aliases, keep: fill(out, generator, aliases, keep.array)
 
 
-def _alias_setup(probabilities: Tensor, aliases: Tensor, keep: Tensor) -> tuple[Tensor, ...]:
-    return stored(sampling.alias_tables, "rr")(aliases, keep, probabilities)
+@adaptor
+def _alias_setup(function: Callable[..., tuple[Array, Array]]) -> Callable[..., tuple[Tensor, ...]]:
+    store = stored(function, "rr")
+    return lambda probabilities, aliases, keep: store(aliases, keep, probabilities)
 
 
-def _permutation(out: Tensor, generator: Generator, n: int) -> Tensor:
-    if n > 0:
-        out = shapes.resize(out, (n,))  # refuses an impossible size before anything is drawn
-    return results.store(out, sampling.permutation(generator, n) + 1)
+@adaptor
+def _permuting(permutation: Callable[..., Array]) -> Callable[..., Tensor]:
+    def run(out: Tensor, generator: Generator, n: int) -> Tensor:
+        if n > 0:
+            out = shapes.resize(out, (n,))  # refuses an impossible size before anything is drawn
+        return results.store(out, permutation(generator, n) + 1)
+
+    return run
 
 
 OPERATIONS = [
@@ -73,8 +87,8 @@ OPERATIONS = [
         "seed", "Restarts the random stream from a fresh seed, and returns it.", Form("gen:Generator", Generator.seed)
     ),
     _state("initialSeed", "The seed that the stream started from.", Form("gen:Generator", lambda g: g.initial_seed)),
-    _state("getRNGState", "The state of the stream, as a ByteTensor.", Form("gen:Generator, res:outByte", _get_state)),
-    _state("setRNGState", "Returns the stream to a saved state.", Form("gen:Generator, state:outByte", _set_state)),
+    _state("getRNGState", "The state of the stream, as a ByteTensor.", Form("gen:Generator, res:state", _get_state)),
+    _state("setRNGState", "Returns the stream to a saved state.", Form("gen:Generator, state:state", _set_state)),
     operation(
         "random",
         "Draws a whole number, or fills x: from low to high, from 1 to high, or over 32 bits.",
@@ -87,8 +101,7 @@ OPERATIONS = [
         "bernoulli",
         "Draws 1 with probability p, else 0; or fills x so, with one p or a tensor of them.",
         *_forms("p:number=0.5", sampling.bernoulli),
-        Form("x:target, gen:Generator, p:FloatTensor", _bernoulli_each),
-        Form("x:target, gen:Generator, p:DoubleTensor", _bernoulli_each),
+        Form("x:target, gen:Generator, p:chances", _draw_each(sampling.bernoulli)),
     ),
     _distribution("geometric", "the geometric law (1 - p) p^(i - 1)", "p:number", sampling.geometric, NUMERIC),
     _distribution("uniform", "the uniform law on [low, high)", "low:real=0, high:real=1", sampling.uniform),
@@ -115,7 +128,11 @@ OPERATIONS = [
     operation(
         "randperm",
         "The numbers from 1 to n in random order.",
-        Form("res:into, gen:Generator, n:int", _permutation, shortcut=Shortcut("memory.draws.randperm")),
+        Form(
+            "res:into, gen:Generator, n:int",
+            _permuting(sampling.permutation),
+            shortcut=Shortcut("memory.draws.randperm"),
+        ),
     ),
     operation(
         "multinomial",
@@ -130,13 +147,13 @@ OPERATIONS = [
     operation(
         "multinomialAliasSetup_",
         "The two tables behind torch.multinomialAliasSetup.",
-        Form("probabilities:Tensor, aliases:intoIndices, keep:into", _alias_setup),
+        Form("probabilities:Tensor, aliases:intoIndices, keep:into", _alias_setup(sampling.alias_tables)),
         types=FLOATING,
     ),
     operation(
         "multinomialAlias_",
         "Fills res with draws from the two alias tables.",
-        Form("res:intoIndices, gen:Generator, aliases:indices, keep:Tensor", _alias_draws),
+        Form("res:intoIndices, gen:Generator, aliases:indices, keep:Tensor", _alias_draws(sampling.alias_draws)),
         types=FLOATING,
     ),
 ]

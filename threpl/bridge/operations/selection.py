@@ -52,17 +52,13 @@ OPERATIONS = [
     _method(
         "maskedSelect",
         "A vector of the elements where a mask is 1.",
-        Form(
-            "res:out, x:Tensor, mask:ByteTensor",
-            results.select_masked,
-            shortcut=Shortcut("memory.picking.select_masked"),
-        ),
+        Form("res:out, x:Tensor, mask:mask", results.select_masked, shortcut=Shortcut("memory.picking.select_masked")),
     ),
     _method(
         "maskedFill",
         "Sets the elements where a mask is 1 to a value.",
         Form(
-            "x:target, mask:ByteTensor, value:cell",
+            "x:target, mask:mask, value:cell",
             masking(indexing.fill_masked),
             shortcut=Shortcut("memory.picking.fill_masked"),
         ),
@@ -70,7 +66,7 @@ OPERATIONS = [
     _method(
         "maskedCopy",
         "Copies a source, in order, to the elements where a mask is 1.",
-        Form("x:target, mask:ByteTensor, source:Tensor", masking(indexing.copy_masked)),
+        Form("x:target, mask:mask, source:Tensor", masking(indexing.copy_masked)),
     ),
     operation(
         "nonzero",

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from threpl.bridge.signatures import FLOATING, Form, Operation, operation
+from threpl.bridge.signatures import FLOATING, ON_DEVICE, Form, Operation, operation
 from threpl.core import reductions, sorting
-from threpl.core.dtypes import BYTE
+from threpl.core.dtypes import BYTE, CUDA, CUDA_BYTE, DOUBLE, FLOAT
 from threpl.core.shortcuts import ONE_THREAD, Shortcut
 from threpl.core.torch7.results import pairing, stored, value
 
 _Function = Callable[..., Any]
+_MASKS = BYTE, CUDA_BYTE, CUDA
 
 
 def _in_lua(name: str) -> Shortcut | None:
@@ -60,7 +61,7 @@ OPERATIONS = [
         "mean",
         "The mean of all elements, or along a dimension.",
         *_reduction(reductions.mean, reductions.mean_along, routine="mean"),
-        types=FLOATING,
+        types=(FLOAT, DOUBLE, *ON_DEVICE),
     ),
     operation(
         "var",
@@ -104,8 +105,8 @@ OPERATIONS = [
         Form("res:out, x:Tensor, dim:dim=1", stored(reductions.cumulative_product), shortcut=_in_lua("cumprod")),
     ),
     operation("trace", "The sum of a matrix's diagonal.", Form("x:Tensor", value(reductions.trace))),
-    operation("all", "Whether no element is 0.", Form("x:Tensor", value(reductions.all_true)), types=[BYTE]),
-    operation("any", "Whether some element is not 0.", Form("x:Tensor", value(reductions.any_true)), types=[BYTE]),
+    operation("all", "Whether no element is 0.", Form("x:Tensor", value(reductions.all_true)), types=_MASKS),
+    operation("any", "Whether some element is not 0.", Form("x:Tensor", value(reductions.any_true)), types=_MASKS),
     _extreme("max", "largest", reductions.largest, reductions.largest_along),
     _extreme("min", "smallest", reductions.smallest, reductions.smallest_along),
     _histogram("histc", "Counts the elements in equal bins.", reductions.histogram),

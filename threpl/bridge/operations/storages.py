@@ -20,10 +20,11 @@ from threpl.bridge.signatures import (
     Operation,
     operation,
 )
-from threpl.core.dtypes import BYTE, CHAR, DType, Number, assign, convert
+from threpl.core.dtypes import BYTE, CHAR, DType, Number
 from threpl.core.errors import TensorError
+from threpl.core.memory import HOST, on_host
 from threpl.core.shortcuts import Shortcut
-from threpl.core.storage import Storage, map_file
+from threpl.core.storage import Storage, map_file, transfer
 from threpl.core.torch7 import subscripts
 from threpl.formats import printing
 
@@ -34,7 +35,13 @@ def _method(
     return operation(name, summary, *forms, types=types, styles=[METHOD], syntax=syntax)
 
 
+def _check_on_host(dtype: DType, wish: str) -> None:
+    if dtype.memory is not HOST:
+        raise TensorError("a {}Storage cannot be {}", dtype, wish)
+
+
 def _mapped(dtype: DType, name: str, shared: bool, size: int, in_memory: bool) -> Storage:
+    _check_on_host(dtype, "mapped from a file")
     if not (shared and in_memory):
         return map_file(dtype, name, shared, size)
     path = system.shared_memory_path(name)
@@ -49,6 +56,7 @@ def _remove(path: str) -> None:
 
 
 def _at_address(dtype: DType, size: int, address: int) -> Storage:
+    _check_on_host(dtype, "put at an address")
     # A second number is usually a slip for a tensor's sizes, and must not crash the process.
     if size < 1 or not system.is_readable(address, size * dtype.itemsize):
         template = "a storage has one dimension, so a second number is an address: {} elements at {} cannot be read"
@@ -70,7 +78,7 @@ def _fill(storage: Storage, value: Number) -> Storage:
 def _copy(storage: Storage, source: Storage) -> Storage:
     if len(storage) != len(source):
         raise TensorError("size mismatch: the storages have {} and {} elements", len(storage), len(source))
-    assign(storage.data, source.data)
+    transfer(storage.data, source.data)
     return storage
 
 
@@ -91,7 +99,7 @@ OPERATIONS = [
         ),
         Form(
             "allocator:Allocator, _:dtype, values:numbers, ...",
-            lambda _, dtype, values: Storage(convert(np.array(values, np.float64), dtype.numpy)),
+            lambda _, dtype, values: Storage.holding(dtype, np.array(values, np.float64)),
             shortcut=Shortcut("memory.tables.storage"),
         ),
         Form("other:Storage, offset:index?=1, size:int?=nil", Storage.window),
@@ -117,7 +125,7 @@ OPERATIONS = [
     _method(
         "totable",
         "The elements, as a Lua table.",
-        Form("s:Storage, ...", lambda s: s.data, shortcut=Shortcut("memory.tables.of_storage", 2**26)),
+        Form("s:Storage, ...", lambda s: on_host(s.data), shortcut=Shortcut("memory.tables.of_storage", 2**26)),
     ),
     _method(
         "string",

@@ -17,8 +17,9 @@ from threpl.bridge.signatures import (
     operation,
 )
 from threpl.core import creation, indexing
-from threpl.core.dtypes import LONG, DType, Sizes, assign
+from threpl.core.dtypes import LONG, Array, DType, Sizes, assign
 from threpl.core.errors import rank_of
+from threpl.core.memory import on_host
 from threpl.core.shortcuts import Shortcut
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
@@ -64,6 +65,10 @@ def _setting(form: Form) -> Form:
 
 def _like(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return lambda *arguments: function(*arguments[:-1], shapes.sizes_of(arguments[-1]))
+
+
+def _concatenate(parts: list[Array], dim: int) -> Array | None:
+    return creation.concatenate(parts, None if dim == -2 else dim)
 
 
 def _rank(x: Tensor) -> int:
@@ -153,7 +158,7 @@ _CREATION = [
     _method(
         "totable",
         "The elements, as nested Lua tables.",
-        Form("x:Tensor, ...", lambda x: x.array, shortcut=Shortcut("memory.tables.of_tensor", 2**26)),
+        Form("x:Tensor, ...", lambda x: on_host(x.array), shortcut=Shortcut("memory.tables.of_tensor", 2**26)),
     ),
     _method("__tostring__", "", Form("x:Tensor, ...", printing.text), syntax=METAMETHOD),
     operation(
@@ -224,12 +229,12 @@ _CREATION = [
         "Joins tensors along a dimension, the last by default.",
         Form(
             "res:out, x:Tensor, y:Tensor, dim:index=-1",
-            results.stored(lambda x, y, dim: creation.concatenate([x, y], None if dim == -2 else dim)),
+            results.stored(lambda x, y, dim: _concatenate([x, y], dim)),
             shortcut=Shortcut("memory.rearranging.cat"),
         ),
         Form(
             "res:out, tensors:Tensors, dim:index=-1",
-            results.stored(lambda parts, dim: creation.concatenate(parts, None if dim == -2 else dim)),
+            results.stored(_concatenate),
             shortcut=Shortcut("memory.rearranging.cat_list"),
         ),
         takes_list=True,
@@ -347,11 +352,7 @@ _SUBSCRIPTS = [
         Form("x:Tensor, index:position", subscripts.get_row, shortcut=_GET_ROW),
         Form("x:Tensor, indices:subscript", subscripts.get_part, shortcut=_GET_PART),
         Form("x:Tensor, indices:coordinates", subscripts.get_element),
-        Form(
-            "_res:out, x:Tensor, mask:ByteTensor",
-            results.select_masked,
-            shortcut=Shortcut("memory.picking.select_masked"),
-        ),
+        Form("_res:out, x:Tensor, mask:mask", results.select_masked, shortcut=Shortcut("memory.picking.select_masked")),
         syntax=SUBSCRIPT,
     ),
     _method(
@@ -375,11 +376,11 @@ _SUBSCRIPTS = [
         ),
         Form("x:Tensor, indices:coordinates, value:cell", subscripts.set_element),
         Form(
-            "x:Tensor, mask:ByteTensor, value:real",
+            "x:Tensor, mask:mask, value:real",
             results.pairing(indexing.fill_masked),
             shortcut=Shortcut("memory.picking.fill_masked"),
         ),
-        Form("x:Tensor, mask:ByteTensor, values:Tensor", results.pairing(indexing.copy_masked)),
+        Form("x:Tensor, mask:mask, values:Tensor", results.pairing(indexing.copy_masked)),
         syntax=SUBSCRIPT,
     ),
 ]

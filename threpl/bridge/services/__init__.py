@@ -10,6 +10,7 @@ Annotations say how each argument is checked and converted:
     bool              Lua's idea of truth               LuaTable, LuaFunction   lupa's wrapper
     Context           the session's; not passed         Any, object       whatever was passed
 
+An `Array` of a Cuda type is handled by `bridge/devices.py`, and `Labels` is one that may be in either memory.
 Any other class stands for an opaque Python object, and `A | B` allows either. nil gives the
 default, if there is one. A tuple that is returned becomes several values, a list or dict a table.
 Raise `Refusal` with the words that the Lua error should have.
@@ -29,21 +30,30 @@ from threpl.bridge.parameters import NUMBERS, STRINGS, Converter, as_bytes, numb
 from threpl.bridge.plans import Passed, Plan, Recipe
 from threpl.bridge.quirks import LuaFunction, LuaTable, Opaque
 from threpl.bridge.values import NOTHING, Values, decode
-from threpl.core.dtypes import DOUBLE, Array
+from threpl.core.dtypes import DOUBLE, Array, Labels
+from threpl.core.shortcuts import Shortcut
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 
 __all__ = ["Refusal", "make_plan"]
 
 _LUA_KINDS: dict[object, str] = {type(None): "nil", LuaTable: "table", LuaFunction: "function"}
-_WORDS = {str: "string", bytes: "string", int: "number", float: "number", Array: "tensor", **_LUA_KINDS}
+_WORDS = {
+    str: "string",
+    bytes: "string",
+    int: "number",
+    float: "number",
+    Array: "tensor",
+    Labels: "tensor",
+    **_LUA_KINDS,
+}
 _NOT_OPAQUE = {"nil", "boolean", "table", "function", "thread", "cdata", *STRINGS}
 
 
 def _converter(wanted: Any, kind: str, values: Values) -> Converter | None:
     if wanted in (Any, object) or (wanted in (Tensor, Storage) and kind.endswith(wanted.__name__)):
         return lambda token: values.from_token(kind, token)
-    if wanted == Array:
+    if wanted in (Array, Labels):
         tensors = values.handles.tensors
         return (lambda token: tensors[token].array) if kind.endswith("Tensor") else None
     if wanted in (int, float):
@@ -108,14 +118,12 @@ def _replier(signature: inspect.Signature, values: Values) -> Callable[[Any, lis
     return make_reply
 
 
-def _shortcut(function: Any, kinds: Sequence[str]) -> dict[str, object] | None:
+def _request(function: Any, kinds: Sequence[str], shortcut: Shortcut) -> dict[str, object] | None:
     """The element type is that of the first tensor, which for a replayed kernel is its result."""
-    if not hasattr(function, "shortcut"):
-        return None
     dtype = next(filter(None, map(shortcuts.element_type, kinds)), DOUBLE)
-    taken = kinds[: function.__code__.co_argcount] if function.shortcut.kernel else kinds  # the rest are ignored
+    taken = kinds[: function.__code__.co_argcount] if shortcut.kernel else kinds  # the rest are ignored
     parameters = [shortcuts.Parameter(f"a{i}", kind, i == 1) for i, kind in enumerate(taken, 1)]
-    return shortcuts.request(function.shortcut, dtype, len(kinds), parameters)
+    return shortcuts.request(shortcut, dtype, len(kinds), parameters)
 
 
 def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) -> tuple[Plan, object]:
@@ -123,7 +131,12 @@ def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) ->
         function: Callable[..., Any] = getattr(importlib.import_module(bundled.service_module(module)), name)
         signature = inspect.signature(function, eval_str=True)
         parameters = _parameters(name, signature, kinds, context)
+        reply, request = _replier(signature, context.values), partial(_request, function, kinds)
+        recipe = Recipe("", function, parameters, reply, getattr(function, "shortcut", None), request)
+        if plans.names_cuda_type(kinds):
+            from threpl.bridge import devices
+
+            recipe = devices.adapt_service(recipe, f"{module.rpartition('.')[2]}.{name}", signature, kinds, context)
     except BaseException as error:
         return plans.refusing(failure("", error))
-    reply, shortcut = _replier(signature, context.values), partial(_shortcut, function, kinds)
-    return plans.build(Recipe("", function, parameters, reply, shortcut), kinds, context)
+    return plans.build(recipe, kinds, context)

@@ -10,8 +10,10 @@ import numpy as np
 from threpl.core import elementwise, overlap, parallel
 from threpl.core.dtypes import Array, DType, Number, Sizes
 from threpl.core.elementwise import Kernel
+from threpl.core.storage import transfer
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
+from threpl.core.torch7.adaptors import adaptor
 
 
 def _run(kernel: Kernel, operands: Sequence[Any], out: Tensor) -> Tensor:
@@ -27,13 +29,14 @@ def _run(kernel: Kernel, operands: Sequence[Any], out: Tensor) -> Tensor:
     array = out.array
     if tangled:
         overlap.run_in_order(kernel, operands, out)
-    elif out.count < parallel.THRESHOLD:
+    elif out.count < parallel.THRESHOLD or out.dtype.memory.backend:
         kernel(*arguments, array)
     else:
         parallel.elementwise(kernel, [*arguments, array])
     return out
 
 
+@adaptor
 def operation(kernel: Kernel) -> Callable[..., Tensor]:
     """`f(result, *operands)`. The result takes the shape of the first tensor among the operands."""
 
@@ -47,7 +50,7 @@ def operation(kernel: Kernel) -> Callable[..., Tensor]:
                     raise shapes.count_error(first, x)
         assert first is not None
         if out is shapes.OMITTED[out.dtype] and first.count:
-            out = Tensor.adopt(np.empty(first.sizes, out.dtype.numpy))
+            out = Tensor.blank(out.dtype, first.sizes)
             out.repeats = False
         elif out.sizes != first.sizes:
             out = shapes.resize(out, first.sizes)
@@ -77,11 +80,14 @@ def paired(x: Tensor, y: Tensor) -> Array:
 def copy(out: Tensor, x: Tensor) -> Tensor:
     if out.count != x.count:
         raise shapes.count_error(out, x)
+    if out.dtype.memory.backend is not x.dtype.memory.backend:
+        transfer(out.array, x.array.reshape(out.sizes))
+        return out
     return _run(elementwise.copy, (x,), out)
 
 
 def fill(out: Tensor, value: Number) -> Tensor:
-    if out.count < 4 * parallel.THRESHOLD:
+    if out.count < 4 * parallel.THRESHOLD or out.dtype.memory.backend:
         out.array.fill(value)
     else:
         parallel.elementwise(np.ndarray.fill, [out.array, value])
@@ -103,10 +109,12 @@ def reshape(out: Tensor, x: Tensor, sizes: Sizes) -> Tensor:
 
 
 def converted(x: Tensor, dtype: DType) -> Tensor:
-    return x if x.dtype is dtype else copy(shapes.new(dtype, x.sizes), x)
+    if x.dtype is dtype:
+        return x
+    return copy(Tensor.blank(dtype, x.sizes), x) if x.count else shapes.empty(dtype)
 
 
 def clone(x: Tensor) -> Tensor:
     if x.count >= parallel.THRESHOLD:
-        return copy(Tensor.adopt(np.empty(x.sizes, x.dtype.numpy)), x)
+        return copy(Tensor.blank(x.dtype, x.sizes), x)
     return x.clone() if x.count else shapes.empty(x.dtype)

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from threpl.core import indexing, products
-from threpl.core.dtypes import Array, Number, Sizes, assign, convert
+from threpl.core.dtypes import Array, Number, Sizes, assign
 from threpl.core.errors import TensorError, rank_of, shape_text
 from threpl.core.generator import Generator
+from threpl.core.storage import placed, transfer
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import pointwise, shapes
+from threpl.core.torch7.adaptors import adaptor
 
 
 def _arrays(arguments: Sequence[Any]) -> list[Any]:
@@ -26,9 +28,9 @@ def store(out: Tensor, values: Array | None) -> Tensor:
     if not values.size:
         return shapes.resize(out, ())
     if shapes.storage_of(out) is None:
-        return Tensor.adopt(convert(values, out.dtype.numpy))
+        return Tensor.adopt(placed(values, out.dtype), out.dtype)
     out = shapes.resize(out, values.shape)
-    assign(out.array, values)
+    transfer(out.array, values)
     return out
 
 
@@ -39,11 +41,13 @@ def _store_by_columns(out: Tensor, values: Array | None) -> Tensor:
     return store(rows, values.T).transpose(0, 1)
 
 
+@adaptor
 def value(function: Callable[..., Any]) -> Callable[..., Any]:
     """For a function that gives a number or a boolean."""
     return lambda *arguments: function(*_arrays(arguments))
 
 
+@adaptor
 def stored(function: Callable[..., Any], layouts: str = "r") -> Callable[..., Any]:
     """`f(*results, *arguments)`, with a letter for each result: `r` by rows, `c` by columns."""
     if layouts == "r":
@@ -58,6 +62,7 @@ def stored(function: Callable[..., Any], layouts: str = "r") -> Callable[..., An
     return run
 
 
+@adaptor
 def in_place(function: Callable[..., None]) -> Callable[..., Tensor]:
     def run(*arguments: Any) -> Tensor:
         function(*_arrays(arguments))
@@ -66,14 +71,16 @@ def in_place(function: Callable[..., None]) -> Callable[..., Tensor]:
     return run
 
 
+@adaptor
 def pairing(function: Callable[..., Any]) -> Callable[..., Any]:
     """For `function(x, y, ...)`, where `y` need only have as many elements as `x`."""
     return lambda x, y, *rest: function(x.array, pointwise.paired(x, y), *_arrays(rest))
 
 
+@adaptor
 def masking(function: Callable[..., None]) -> Callable[..., Tensor]:
     def run(x: Tensor, mask: Tensor, values: Any) -> Tensor:
-        pairing(function)(x, mask, values)
+        function(x.array, pointwise.paired(x, mask), *_arrays([values]))
         return x
 
     return run
@@ -83,6 +90,7 @@ def select_masked(out: Tensor, x: Tensor, mask: Tensor) -> Tensor:
     return store(out, indexing.select_masked(x.array, pointwise.paired(x, mask)))
 
 
+@adaptor
 def sequence(function: Callable[..., Array]) -> Callable[..., Tensor]:
     """For ranges, which keep the result's shape if it has the right number of elements."""
 
@@ -107,6 +115,7 @@ def _check_product_fits(x: Tensor, values: Array, role: str) -> None:
         raise TensorError(template, role, shape_text(x.sizes), shape_text(values.shape))
 
 
+@adaptor
 def product(function: Callable[[Array, Array], Array]) -> Callable[..., Tensor]:
     """`f(result, a, b)`. A result that is passed is not resized."""
 
@@ -119,6 +128,7 @@ def product(function: Callable[[Array, Array], Array]) -> Callable[..., Tensor]:
     return run
 
 
+@adaptor
 def added_product(function: Callable[[Array, Array], Array]) -> Callable[..., Tensor]:
     """`f(result, beta, base, alpha, a, b)`: `beta * base + alpha * function(a, b)`."""
 
@@ -142,9 +152,9 @@ def multiply(a: Tensor, b: Tensor) -> Tensor | Number:
     if ranks == (1, 1):
         return products.dot(a.array, pointwise.paired(a, b))
     if ranks == (2, 1):
-        return Tensor.adopt(products.matrix_vector(a.array, b.array))
+        return Tensor.adopt(products.matrix_vector(a.array, b.array), a.dtype)
     if ranks == (2, 2):
-        return Tensor.adopt(products.matrix_matrix(a.array, b.array))
+        return Tensor.adopt(products.matrix_matrix(a.array, b.array), a.dtype)
     template = "multiplication between {}D and {}D tensors not yet supported (for elementwise, use torch.cmul)"
     raise TensorError(template, *ranks)
 
@@ -156,11 +166,15 @@ def draw_one(distribution: Callable[..., Array]) -> Callable[..., Number]:
     return lambda generator, *parameters: distribution(generator, 1, *parameters).item()
 
 
+@adaptor
 def draw_into(distribution: Callable[..., Array]) -> Callable[..., Tensor]:
     """`f(x, generator, *parameters)` fills `x` in its own row-major order."""
 
     def run(x: Tensor, generator: Generator, *parameters: Any) -> Tensor:
         array = x.array
+        if x.dtype.memory.backend:
+            transfer(array, distribution(generator, x.count, *parameters).reshape(x.sizes))
+            return x
         flat = array.reshape(-1) if array.flags.c_contiguous else np.empty(x.count, array.dtype)
         for start in range(0, x.count, _DRAWS_AT_ONCE):
             block = flat[start : start + _DRAWS_AT_ONCE]
@@ -172,6 +186,7 @@ def draw_into(distribution: Callable[..., Array]) -> Callable[..., Tensor]:
     return run
 
 
+@adaptor
 def draw_sized(distribution: Callable[..., Array]) -> Callable[[Tensor, Generator, Sizes], Tensor]:
     fill = draw_into(distribution)
     return lambda out, generator, sizes: fill(shapes.resize(out, sizes), generator)

@@ -7,11 +7,11 @@ import numpy as np
 
 from threpl.core.dtypes import TORCH7_TYPES, DType, Sizes
 from threpl.core.errors import TensorError, shape_text
-from threpl.core.storage import MAX_COUNT, Storage, allocate
+from threpl.core.storage import MAX_COUNT, Storage
 from threpl.core.tensor import Tensor, row_major
 
 # What `x:storage()` reports as nil.
-NO_STORAGE = {dtype: Storage(np.zeros(0, dtype.numpy), fixed="absent") for dtype in TORCH7_TYPES}
+NO_STORAGE = {dtype: Storage(np.zeros(0, dtype.numpy), "absent", dtype) for dtype in TORCH7_TYPES}
 
 
 def empty_on(storage: Storage, offset: int = 0) -> Tensor:
@@ -68,7 +68,7 @@ def place(storage: Storage, offset: int, sizes: Sequence[int], strides: Sequence
         return empty_on(storage, offset)
     if storage is NO_STORAGE[storage.dtype]:
         if strides is None:
-            return Tensor(Storage(allocate(storage.dtype, prod(shape))), 0, shape, row_major(shape))
+            return Tensor(Storage.zeros(storage.dtype, prod(shape)), 0, shape, row_major(shape))
         storage = Storage.zeros(storage.dtype, 0)
     x = Tensor(storage, offset, shape, row_major(shape) if strides is None else _fill_in(shape, strides))
     if x.extent > len(storage.data):

@@ -26,9 +26,9 @@ _PAIR_GRADIENT = """Bilinear CosineDistance CosineEmbeddingCriterion DotProduct 
     MarginRankingCriterion MaskedSelect PairwiseDistance"""
 
 
-def upgrade(layer: Fields, name: str, gpu_layers: gpu.Treatment) -> str:
+def upgrade(layer: Fields, name: str, gpu_layers: gpu.Treatment, has_device: bool = False) -> str:
     """`name` is the class in the file, or the stock class that it derives from. Gives what that has become."""
-    for field in ("_type", "moduleType"):
+    for field in () if has_device else ("_type", "moduleType"):
         if isinstance(kind := layer[field], str) and (found := _GPU_TYPE.fullmatch(kind)):
             layer[field] = f"torch.{found[1] or 'Float'}Tensor"
     name = gpu.convert(layer, name, gpu_layers)

@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from threpl.core.dtypes import FLOAT, LONG, DType
@@ -18,7 +19,8 @@ PARALLEL_TABLE = "nn.DataParallelTable"
 class Treatment(enum.Enum):
     KEEP = enum.auto()  # the class exists, as a subclass of its equivalent, and needs only that one's fields
     RENAME = enum.auto()  # it becomes its equivalent if that is a single layer, so that the model keeps its shape
-    EXPAND = enum.auto()  # otherwise it becomes a Sequential
+    EXPAND = enum.auto()  # it becomes layers that threpl's nn has, in a Sequential if it takes several
+    PORT = enum.auto()  # the same for Torch7's own nn, whose convolutions have no groups
 
 
 def _dtype(layer: Fields) -> DType:
@@ -43,8 +45,8 @@ def _become_sequence(layer: Fields, steps: list[Any]) -> None:
     layer.become("nn.Sequential")
 
 
-def _groups(layer: Fields) -> list[Any] | None:
-    """nn has no grouped convolution, so each group convolves its own planes, and the results are joined."""
+def _groups(class_name: str, layer: Fields) -> list[Any] | None:
+    """Each group convolves its own planes, and the results are joined."""
     groups, dtype, weight = layer.whole("groups"), _dtype(layer), layer.tensor("weight")
     if not weight or weight.sizes[0] % groups:
         return None
@@ -55,7 +57,7 @@ def _groups(layer: Fields) -> list[Any] | None:
             for name in ("weight", "bias", "gradWeight", "gradBias")
             if (x := layer.tensor(name)) and x.sizes[0] == weight.sizes[0]
         }
-        part = _copy(layer, "SpatialConvolution", nInputPlane=inputs, nOutputPlane=outputs, groups=None, **shares)
+        part = _copy(layer, class_name, nInputPlane=inputs, nOutputPlane=outputs, groups=None, **shares)
         planes = _new("Narrow", dtype, dimension=-3, index=i * inputs + 1, length=inputs)
         branches.append(_new("Sequential", dtype, modules=[planes, part]))
     join = _new("JoinTable", dtype, dimension=1, nInputDims=3, gradInput=[], size=Storage.zeros(LONG, 0))
@@ -117,26 +119,30 @@ class NoEquivalent(ValueError):
         super().__init__(f"cannot load {what}: it runs only on a GPU, and has no CPU equivalent")
 
 
-def _expansion(layer: Fields, name: str) -> Callable[[Fields], list[Any] | None] | None:
+def _expansion(layer: Fields, name: str, treatment: Treatment) -> Callable[[Fields], list[Any] | None] | None:
     """What gives the steps of a layer that no single layer of nn can stand for."""
     if name == PARALLEL_TABLE:
         return lambda layer: layer.entries("modules")[:1]  # old files hold a copy for each GPU
     if name == "cudnn.TemporalConvolution":
         return _padding_in_time if layer.whole("padW" if layer["kH"] is None else "padH") else None
-    if name in EQUIVALENTS and layer.whole("groups") > 1:
-        return _groups if name == "cudnn.SpatialConvolution" else lambda _layer: None
+    is_grouped = "Convolution" in name and layer.whole("groups") > 1
+    if is_grouped and treatment is not Treatment.KEEP and treatment is not Treatment.EXPAND:
+        short = name.partition(".")[2]
+        return (
+            partial(_groups, short) if short in ("SpatialConvolution", "SpatialDilatedConvolution") else lambda _: None
+        )
     return None
 
 
 def convert(layer: Fields, name: str, treatment: Treatment) -> str:
     """Gives the class of nn whose fields the layer now has, or else `name`."""
-    expansion = _expansion(layer, name)
+    expansion = _expansion(layer, name, treatment)
     if expansion and treatment is Treatment.RENAME:
         return name
     twin, adapt = EQUIVALENTS.get(name, (name, None))
     if adapt:
         adapt(layer)
-    if expansion and (treatment is Treatment.EXPAND or "Full" in name):
+    if expansion and treatment is not Treatment.KEEP:
         if (steps := expansion(layer)) is None:
             raise NoEquivalent(f"a {name} with {layer.whole('groups')} groups")
         _become_sequence(layer, steps)

@@ -26,13 +26,18 @@ def size(mode: str, inputs: int, hidden: int, depth: int, directions: int) -> in
 
 
 def cells(weight: Array, mode: str, inputs: int, hidden: int, depth: int, directions: int) -> list[Cell]:
-    """Views, by layer and then by direction. The matrices of all cells come first, and then all their biases."""
-    if min(inputs, hidden, depth) < 1 or len(weight) != size(mode, inputs, hidden, depth, directions):
+    """Views, by layer and then by direction. The matrices of all cells come first, and then all their biases.
+
+    With no `inputs`, the first layer has no matrices for them.
+    """
+    if inputs < 0 or min(hidden, depth) < 1 or len(weight) != size(mode, inputs, hidden, depth, directions):
         raise ValueError(f"a weight of {len(weight)} elements does not fit the layer's sizes")
     rows, count, start, found = GATES[mode] * hidden, depth * directions, 0, []
     for i, biases in enumerate(weight[-2 * rows * count :].reshape(count, 2, rows)):
-        middle = start + rows * (inputs if i < directions else directions * hidden)
+        columns = inputs if i < directions else directions * hidden
+        middle = start + rows * columns
         end = middle + rows * hidden
-        found.append(Cell(weight[start:middle].reshape(rows, -1), weight[middle:end].reshape(rows, -1), *biases))
+        of_x, of_h = weight[start:middle].reshape(rows, columns), weight[middle:end].reshape(rows, hidden)
+        found.append(Cell(of_x, of_h, biases[0], biases[1]))
         start = end
     return found

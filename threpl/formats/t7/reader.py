@@ -3,12 +3,13 @@
 import re
 import struct
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from types import GeneratorType
 from typing import Any, Protocol
 
 from threpl.core.dtypes import BY_NAME, DOUBLE, INT, DType
 from threpl.core.errors import TensorError, shape_text
+from threpl.core.memory import HOST
 from threpl.core.storage import Storage
 from threpl.core.tensor import MAX_RANK, Tensor
 from threpl.core.torch7 import shapes
@@ -16,13 +17,12 @@ from threpl.formats import t7
 from threpl.formats.stream import ShortRead, Stream
 from threpl.formats.t7 import trust
 
-# The classes that the reader builds by itself. A GPU type has the layout of its CPU twin.
+# The classes that the reader builds by itself. cltorch's types are read as the host's.
+_TYPES = BY_NAME | {name.replace("Cuda", "Cl"): dtype.within(HOST) for name, dtype in BY_NAME.items() if "Cuda" in name}
 _BUILT_IN = {
-    f"torch.{device}{name}{family}".encode(): (family, BY_NAME[name or "Float"])
-    for device in ("", "Cuda", "Cl")
-    for name in (*BY_NAME, "")
+    f"torch.{name}{family}".encode(): (family, dtype)
+    for name, dtype in _TYPES.items()
     for family in ("Tensor", "Storage")
-    if device or name
 }
 _VERSION = re.compile(rb"V (\d+(?:\.\d+)?)")
 _CLASS_NAME = re.compile(rb"[A-Za-z_][\w.]+")
@@ -86,6 +86,7 @@ class Reader:
         self.stream = stream
         self.builder = builder
         self.referenced = True
+        self.has_device: Callable[[], bool] = lambda: False  # without one, Cuda types are read as their twins
         self.dtypes: Counter[DType] = Counter()  # of the tensors that have elements
         self._has_read_longs = False
         self._is_aligned = False  # whether something has shown that longs have the size that the stream assumes
@@ -276,11 +277,15 @@ class Reader:
         version = _VERSION.fullmatch(first)
         return (self._text(), float(version[1])) if version else (first, 0)
 
+    def _built_in(self, name: bytes) -> tuple[str, DType]:
+        family, dtype = _BUILT_IN[name]
+        return family, dtype if dtype.memory is HOST or self.has_device() else dtype.within(HOST)
+
     def _instance(self, number: int) -> Any:
         name, version = self._class()
         if name not in _BUILT_IN:
             return self._object(number, name, version)
-        family, dtype = _BUILT_IN[name]
+        family, dtype = self._built_in(name)
         return self._remember(
             number, self.builder.tensor(self.tensor(dtype)) if family == "Tensor" else self.storage(dtype)
         )
@@ -316,9 +321,10 @@ class Reader:
         return (yield from value) if type(value) is GeneratorType else value
 
     def storage(self, dtype: DType) -> Storage:
-        count = self.count(self.stream.least_bytes(dtype, 1))
+        twin = dtype.within(HOST)
+        count = self.count(self.stream.least_bytes(twin, 1))
         starts_with_zeros = self.stream.long_size == 4 and count > 0 and not any(self.stream.peek(4))
-        storage = Storage(self.stream.read_array(dtype, count))
+        storage = Storage.holding(dtype, self.stream.read_array(twin, count))
         self._may_be_cut = starts_with_zeros and not self.stream.peek(1)
         return storage
 
@@ -331,7 +337,7 @@ class Reader:
             number = self.stream.read_int()
             if self.referenced and number in self._objects:
                 storage = self._objects[number]
-            elif _BUILT_IN.get(self._class()[0]) == ("Storage", dtype):
+            elif (name := self._class()[0]) in _BUILT_IN and self._built_in(name) == ("Storage", dtype):
                 self._is_aligned = True
                 storage = self._remember(number, self.storage(dtype))
         if type(storage) is not Storage or storage.dtype is not dtype:

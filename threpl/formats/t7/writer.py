@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from threpl.core.dtypes import DOUBLE, INT, LONG, TORCH7_TYPES
 from threpl.core.errors import TensorError
+from threpl.core.memory import HOST, on_host
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import shapes
@@ -236,7 +237,7 @@ class Writer:
             self._pieces.append(storage.data.tobytes())
         else:
             self._flush()
-            self.stream.write_array(storage.dtype, storage.data)
+            self.stream.write_array(storage.dtype.within(HOST), on_host(storage.data))
 
     def _tensor(self, x: Tensor) -> None:
         x.check_fits()  # no reader would accept a view that has lost its memory

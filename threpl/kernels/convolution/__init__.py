@@ -2,9 +2,14 @@
 
 Data is `[batch x] planes x ...` and weights are `outputs x inputs x ...`, with any strides. A full
 convolution is the same three functions with the roles of input and output exchanged.
+
+With several `groups`, the planes on both sides are cut into that many runs, and each run is convolved by itself. The
+weight then has the inputs of one run.
 """
 
+from collections.abc import Iterator, Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +27,17 @@ def _operands(x: Array, y: Array, weight: Array, geometry: Sizes) -> tuple[Array
     if x.ndim == len(window) + 1:
         x, y = x[None], y[None]
     return x, y, weight.reshape(y.shape[1], x.shape[1], *windows.kernel_of(window)), window
+
+
+def _shares(x: Array | None, groups: int, axis: int = 0) -> Sequence[Any]:
+    return [None] * groups if x is None else np.split(x, groups, axis)
+
+
+def _by_group(
+    x: Array, y: Array, weight: Array, bias: Array | None, groups: int, geometry: Sizes
+) -> Iterator[tuple[Array, Array, Array, Array | None]]:
+    planes = -1 - len(geometry) // 4
+    return zip(_shares(x, groups, planes), _shares(y, groups, planes), _shares(weight, groups), _shares(bias, groups))
 
 
 def _is_reversible(x: Array, y: Array, window: Window) -> bool:
@@ -55,15 +71,23 @@ def _convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Win
 
 
 @shortcut("memory.convolution.forward", _SMALL)
-def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
+def forward(x: Array, y: Array, weight: Array, bias: Array | None, groups: int, *geometry: int) -> None:
     """Sets `y` to the convolution of `x`."""
+    if groups > 1:
+        for operands in _by_group(x, y, weight, bias, groups, geometry):
+            forward(*operands, 1, *geometry)
+        return
     x, y, weight, window = _operands(x, y, weight, geometry)
     _convolve(x, y, weight, bias, window)
 
 
 @shortcut("memory.convolution.transposed", _SMALL)
-def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
+def transposed(x: Array, y: Array, weight: Array, bias: Array | None, groups: int, *geometry: int) -> None:
     """Sets `x` to the sum of the kernels, each scaled by its element of `y`."""
+    if groups > 1:
+        for operands in _by_group(x, y, weight, bias, groups, geometry):
+            transposed(*operands, 1, *geometry)
+        return
     x, y, weight, window = _operands(x, y, weight, geometry)
     if lookup.suits(x, y, weight):
         lookup.scatter(x, y, weight, bias, window)
@@ -76,9 +100,20 @@ def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry:
 
 @shortcut("memory.convolution.accumulate", _SMALL)
 def accumulate(
-    x: Array, y: Array, grad_weight: Array, grad_bias: Array | None, full: bool, scale: float, *geometry: int
+    x: Array,
+    y: Array,
+    grad_weight: Array,
+    grad_bias: Array | None,
+    full: bool,
+    scale: float,
+    groups: int,
+    *geometry: int,
 ) -> None:
     """Adds to the parameters' gradients. The output's gradient is `y`, or `x` if the convolution is `full`."""
+    if groups > 1:
+        for operands in _by_group(x, y, grad_weight, grad_bias, groups, geometry):
+            accumulate(*operands, full, scale, 1, *geometry)
+        return
     x, y, grad_weight, window = _operands(x, y, grad_weight, geometry)
     if grad_bias is not None:
         grad = x if full else y

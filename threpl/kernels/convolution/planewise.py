@@ -15,7 +15,7 @@ def _rows(y: Array, weight: Array) -> Array:
     return y.reshape(len(y), y.shape[1] // len(weight), len(weight), -1)
 
 
-def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
+def forward(x: Array, y: Array, weight: Array, bias: Array | None, _groups: int, *geometry: int) -> None:
     for source, target, window in patches.pieces(x, y, geometry):
         product = _by_plane(weight, source) @ patches.extract(source, target, window)
         if bias is not None:
@@ -23,7 +23,7 @@ def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: in
         target[...] = product.reshape(target.shape)
 
 
-def transposed(x: Array, y: Array, weight: Array, _bias: None, *geometry: int) -> None:
+def transposed(x: Array, y: Array, weight: Array, _bias: None, _groups: int, *geometry: int) -> None:
     for target, source, window in patches.pieces(x, y, geometry):
         kernels, rows = _by_plane(weight, target).mT, _rows(source, weight)
         # NumPy is slow at products whose inner size is 1.
@@ -31,7 +31,14 @@ def transposed(x: Array, y: Array, weight: Array, _bias: None, *geometry: int) -
 
 
 def accumulate(
-    x: Array, y: Array, grad_weight: Array, grad_bias: Array | None, _full: bool, scale: float, *geometry: int
+    x: Array,
+    y: Array,
+    grad_weight: Array,
+    grad_bias: Array | None,
+    _full: bool,
+    scale: float,
+    _groups: int,
+    *geometry: int,
 ) -> None:
     for source, grad, window in patches.pieces(x, y, geometry):
         rows = _rows(grad, grad_weight)

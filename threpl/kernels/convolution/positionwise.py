@@ -23,7 +23,7 @@ def _windows(x: Array, y: Array, window: Window) -> Array:
     return _by_position(patches.extract(x, y, window), y)
 
 
-def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
+def forward(x: Array, y: Array, weight: Array, bias: Array | None, _groups: int, *geometry: int) -> None:
     for source, target, window in patches.pieces(x, y, geometry):
         product = _windows(source, target, window) @ _matrices(weight, target).mT
         target[...] = product.transpose(1, 2, 0).reshape(target.shape)
@@ -31,14 +31,21 @@ def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: in
             target += bias.reshape(target.shape[1:])
 
 
-def transposed(x: Array, y: Array, weight: Array, _bias: None, *geometry: int) -> None:
+def transposed(x: Array, y: Array, weight: Array, _bias: None, _groups: int, *geometry: int) -> None:
     for target, source, window in patches.pieces(x, y, geometry):
         shares = _by_position(source, source) @ _matrices(weight, source)
         patches.restore(shares.transpose(1, 2, 0), target, source, window)
 
 
 def accumulate(
-    x: Array, y: Array, grad_weight: Array, grad_bias: Array | None, _full: bool, scale: float, *geometry: int
+    x: Array,
+    y: Array,
+    grad_weight: Array,
+    grad_bias: Array | None,
+    _full: bool,
+    scale: float,
+    _groups: int,
+    *geometry: int,
 ) -> None:
     for source, grad, window in patches.pieces(x, y, geometry):
         total = (scale * _by_position(grad, grad)).mT @ _windows(source, grad, window)

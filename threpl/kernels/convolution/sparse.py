@@ -25,15 +25,17 @@ def _redo_by_plane(
         result[..., plane : plane + 1, :, :] = alone if bias is None else alone + bias[plane]
 
 
-def forward(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
-    convolution.forward(x, y, weight, bias, *geometry)
-    _redo_by_plane(y, x, weight, bias, lambda y, x, kernels: convolution.forward(x, y, kernels, None, *geometry))
+def forward(x: Array, y: Array, weight: Array, bias: Array | None, _groups: int, *geometry: int) -> None:
+    convolution.forward(x, y, weight, bias, 1, *geometry)
+    _redo_by_plane(y, x, weight, bias, lambda y, x, kernels: convolution.forward(x, y, kernels, None, 1, *geometry))
 
 
-def transposed(x: Array, y: Array, weight: Array, bias: Array | None, *geometry: int) -> None:
-    convolution.transposed(x, y, weight, bias, *geometry)
+def transposed(x: Array, y: Array, weight: Array, bias: Array | None, _groups: int, *geometry: int) -> None:
+    convolution.transposed(x, y, weight, bias, 1, *geometry)
     by_source = weight.swapaxes(0, 1)
-    _redo_by_plane(x, y, by_source, bias, lambda x, y, kernels: convolution.transposed(x, y, kernels, None, *geometry))
+    _redo_by_plane(
+        x, y, by_source, bias, lambda x, y, kernels: convolution.transposed(x, y, kernels, None, 1, *geometry)
+    )
 
 
 def _places(layer: str, dense: Array, kernels: Array, table: Array, full: bool) -> tuple[Array, Array]:

@@ -57,23 +57,16 @@ local function create(entry, namespace)
    if entry.class == 'LRNWithinPlanes' then return lrnWithinPlanes(unpack(entry.arguments)) end
    -- cudnn's SoftMax would take a whole picture's cells for the classes.
    if entry.class == 'SoftMax' and entry.rank == 4 and namespace ~= nn then return namespace.SpatialSoftMax() end
-   local isGrouped = (entry.groups or 1) > 1
-   local class, arguments = namespace[entry.class] or nn[entry.class], entry.arguments
-   local hasGroups = isGrouped and namespace ~= nn and entry.class == 'SpatialConvolution'
-   if hasGroups then arguments[9] = entry.groups end
-   local layer = class(unpack(arguments))
+   local layer = (namespace[entry.class] or nn[entry.class])(unpack(entry.arguments))
    if entry.roundsUp then layer:ceil() end
    if entry.class == 'View' then layer:setNumInputDims(entry.rank - 1) end
    if layer.running_mean then fillStatistics(layer, entry) end
    if not layer.weight then return layer end
-   if isGrouped and not hasGroups then -- each group's block goes on the diagonal of an ordinary weight
-      local blocks = layer.weight.new(unpack(entry.sizes[1]))
-      service.fill(blocks, entry.blobs[1])
-      layer.weight:zero()
-      for i, block in ipairs(blocks:chunk(entry.groups)) do
-         layer.weight:chunk(entry.groups)[i]:chunk(entry.groups, 2)[i]:copy(block)
-      end
-   elseif entry.isTransposed then
+   if (entry.groups or 1) > 1 then
+      layer.groups, layer.weight = entry.groups, layer.weight.new(unpack(entry.sizes[1]))
+      layer.gradWeight = layer.weight:clone():zero()
+   end
+   if entry.isTransposed then
       local stored = layer.weight.new(layer.weight:t():size())
       service.fill(stored, entry.blobs[1])
       layer.weight:copy(stored:t())
@@ -91,7 +84,7 @@ local function create(entry, namespace)
 end
 
 --- loadcaffe.load(prototxt, caffemodel, [backend]): The network, with Caffe's name in each layer's `name`.
---- As in Torch7, the caffemodel alone gives the layers. The backend is 'nn', or under --cpu-as-gpu 'cudnn'.
+--- As in Torch7, the caffemodel alone gives the layers. The backend is 'nn' or 'cudnn'.
 function loadcaffe.load(_, path, backend)
    if type(path) ~= 'string' then error('loadcaffe.load: expected the names of a prototxt and a caffemodel') end
    if backend ~= nil and backend ~= 'nn' and backend ~= 'cudnn' then

@@ -6,6 +6,7 @@ from threpl.bridge.context import Context
 from threpl.bridge.operations import TABLE
 from threpl.bridge.quirks import LuaTable
 from threpl.bridge.signatures import CONSTRUCTOR, NUMERIC
+from threpl.core.memory import HOST
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats import layout as layouts
@@ -49,6 +50,6 @@ def operation(owner: str, name: str) -> dict[str, object] | None:
     forms = {style: usage.call_forms(op, style) for style in op.styles}
     if op.syntax == CONSTRUCTOR:
         forms = {"function": [f"torch.{owner}{line}" for line in forms["method"]]}
-    limited = not set(NUMERIC) <= set(op.types)
-    note = f"\nFor {', '.join(dtype.name for dtype in op.types)} only." * limited
+    limited = any(dtype.memory is HOST and dtype not in op.types for dtype in NUMERIC)
+    note = f"\nFor {', '.join(dtype.name for dtype in op.types if dtype.memory is HOST)} only." * limited
     return {"summary": op.summary + note, "functions": forms.get("function", []), "methods": forms.get("method", [])}

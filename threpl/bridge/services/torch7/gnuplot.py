@@ -11,6 +11,7 @@ from threpl.bridge.services import Refusal
 from threpl.bridge.services.runtime.pictures import open_gallery
 from threpl.bridge.values import decode
 from threpl.core.dtypes import Array
+from threpl.core.memory import on_host
 from threpl.pictures.gallery import File
 from threpl.pictures.gnuplot import settings
 from threpl.pictures.gnuplot.plotter import Plotter
@@ -22,7 +23,7 @@ def _series(context: Context, table: LuaTable) -> Iterator[tuple[str, str, list[
         label, style, *tensors = context.values.sequence(entry)
         if not all(tensor.count for tensor in tensors):
             raise Refusal("gnuplot: cannot plot an empty tensor")
-        yield decode(label), decode(style), [tensor.array.astype(float) for tensor in tensors]
+        yield decode(label), decode(style), [on_host(tensor.array).astype(float) for tensor in tensors]
 
 
 def _sizes(arrays: list[Array]) -> str:

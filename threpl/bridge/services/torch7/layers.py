@@ -68,7 +68,8 @@ def upgrade(context: Context, hooks: LuaTable, layer: LuaTable, name: str, keeps
     """Gives the layer's stock class, if it is stripped of its buffers."""
     fields = _Fields(layer, context.values, hooks)
     try:
-        name = layers.upgrade(fields, name, gpu.Treatment.KEEP if keeps_class else gpu.Treatment.EXPAND)
+        treatment = gpu.Treatment.KEEP if keeps_class else gpu.Treatment.EXPAND
+        name = layers.upgrade(fields, name, treatment, context.has_device())
     except gpu.NoEquivalent as error:
         raise Refusal(str(error)) from None
     return name if layers.is_stripped(fields, name) else None

@@ -14,7 +14,7 @@ from threpl.bridge.quirks import CHUNK, LuaTable
 from threpl.bridge.services import Refusal
 from threpl.bridge.services.torch7.files import File, cannot_open
 from threpl.bridge.values import Values, encode
-from threpl.core.dtypes import CHAR
+from threpl.core.dtypes import CHAR, DOUBLE, FLOAT
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats import t7
@@ -84,11 +84,19 @@ class Job:
 def prepare(context: Context, file: File, hooks: LuaTable) -> None:
     builder = LuaBuilder(context.values, context.values.from_lua(hooks))
     file.objects = Objects(file.stream(), builder, isinstance(file, Message))
+    file.objects.reader.has_device = context.has_device
 
 
 def _objects(file: File, action: str = "") -> Objects:
     file.stream(action)
     return file.objects
+
+
+def note_types(context: Context, file: File) -> None:
+    """Once an outermost object has been read."""
+    objects = _objects(file)
+    if not isinstance(objects.reader.stream.file, StorageFile):
+        context.has_read_floats |= bool(objects.reader.dtypes[FLOAT] or objects.reader.dtypes[DOUBLE])
 
 
 def set_referenced(file: File, referenced: bool) -> None:

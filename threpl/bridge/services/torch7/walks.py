@@ -33,7 +33,7 @@ def walk(context: Context, _callback: LuaFunction, x: Tensor, *others: Tensor) -
     tensors = (x, *others)
     for other in others:
         if other.dtype is not x.dtype:
-            raise Refusal(f"expected a {x.dtype}Tensor, got a {other.dtype}Tensor: use :{x.dtype.name.lower()}()")
+            raise Refusal(f"expected a {x.dtype}Tensor, got a {other.dtype}Tensor: use :{x.dtype.method}()")
         if other.count != x.count:
             raise shapes.count_error(x, other)
     places = zip(*map(_cells, tensors))

@@ -234,7 +234,9 @@ host.connect {
    slice = quirks.slice,
    entries = entries,
    disconnect = disconnect,
+   codes = types.codes,
    charge = memory.charge,
+   collect = function() memory.collect() end,
    moved = handles.moved,
    tonumber = function(value) return exact(rawtype(value) == 'string' and tonumber(value) or nil) end,
 }

@@ -40,6 +40,7 @@ handles.tensor, handles.storage = maker(types.Tensor), maker(types.Storage)
 function handles.rebind(x, number)
    drop(x)
    peers[x] = number
+   debug.setmetatable(x, types.Tensor[number % (#types.all + 1)]) -- `set` may move it between two memories
    followed.notice(x)
 end
 

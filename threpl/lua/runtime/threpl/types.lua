@@ -1,8 +1,8 @@
 -- The element types and their classes. `core/dtypes.py` declares them, and a type's place in the list is its *code*.
 --
--- A record has a `name` such as 'Float', a `width` in bytes, `isFloat`, `hasArithmetic`, the `lowest` and `highest` of
--- an integer type, the `cType` of an element, where its `memory` is, and the codes of its `accumulator`, and of the
--- `indexType` and `maskType` that go with it.
+-- A record has a `name` such as 'Float', a `width` in bytes, `isFloat`, `hasArithmetic`, the `method` that converts
+-- to it, the `lowest` and `highest` of an integer type, the `cType` of an element, where its `memory` is, and the codes
+-- of its `accumulator`, and of the `indexType` and `maskType` that go with it.
 
 local types = {
    all = require('threpl.host').types,
@@ -13,7 +13,7 @@ local types = {
    kinds = {},
    -- 'Tensor' or 'Storage', by class table.
    families = {},
-   -- The code of each tensor type, by its full name.
+   -- The code of each tensor type that scripts can see, by its full name.
    codes = {},
    -- The set of the classes' own handlers of subscripts, which scripts may replace.
    ownHooks = {},
@@ -24,7 +24,6 @@ for code, record in ipairs(types.all) do
       local class = {}
       types[family][code], types.kinds[class], types.families[class] = class, record.name .. family, family
    end
-   types.codes['torch.' .. record.name .. 'Tensor'] = code
    types[record.name:upper()] = code -- such as types.FLOAT
 end
 
@@ -53,7 +52,7 @@ types.isNumber = those(function(record) return not record.isFloat or record.widt
 --- Whether the elements are like those of a LongTensor, and of a ByteTensor.
 types.holdsIndices = those(function(record) return record.cType == types.all[types.LONG].cType end)
 types.holdsFlags = those(function(record) return record.cType == types.all[types.BYTE].cType end)
---- Whether Lua may allocate, read and write the elements. A device clears this for the types whose memory it holds.
-types.isReachable = those(function() return true end)
+--- Whether Lua may allocate, read and write the elements. Under --cpu-as-gpu, cutorch adds its types.
+types.isReachable = those(function(record) return record.memory == 'host' end)
 
 return types

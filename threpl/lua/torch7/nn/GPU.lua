@@ -1,5 +1,5 @@
 -- nn.GPU(module, device, [outdevice])
--- In Torch7, runs a module on a chosen GPU. Here the module runs on the CPU.
+-- In Torch7, runs a module on a chosen GPU. Here one device does all the work.
 
 local nn = require 'nn'
 local expect = require 'nn.support.expect'

@@ -226,7 +226,7 @@ function Module:float(...) return self:type('torch.FloatTensor', ...) end
 --- Converts the module to double precision.
 function Module:double(...) return self:type('torch.DoubleTensor', ...) end
 
---- Converts the module to the GPU's type, which is single precision. It needs --cpu-as-gpu.
+--- Converts the module to the GPU's type, which is single precision. Require cunn first.
 function Module:cuda(...) return self:type('torch.CudaTensor', ...) end
 
 --- Empties the outputs and working buffers, which makes a saved model smaller.

@@ -58,8 +58,8 @@ local function entriesOf(self, input)
    local present = rows and rows:select(2, 2):ne(0) -- batches are filled out with zeros, whose index is not looked at
    if not (present and present:any()) then return {}, #counts end
    local features = expect.indices(self, rows:select(2, 1)[present], self.weight:size(2)):long()
-   return { samples = sparse.samples(counts)[present], features = features, values = rows:select(2, 2)[present] },
-      #counts
+   local samples = sparse.samples(counts):type(expect.indexClass(rows).__typename)
+   return { samples = samples[present], features = features, values = rows:select(2, 2)[present] }, #counts
 end
 
 local function isBatch(input) return type(input) == 'table' and #input > 0 or torch.isTensor(input) and input:dim() == 3 end

@@ -18,8 +18,13 @@ local kernels = setmetatable({}, {
       return rawget(known, name)
    end,
 })
-torch.FloatTensor.THNN, torch.DoubleTensor.THNN = kernels, kernels
-THNN.kernels = { ['torch.FloatTensor'] = kernels, ['torch.DoubleTensor'] = kernels }
+THNN.kernels = {}
+for code, record in ipairs(types.all) do
+   local class = types.Tensor[code]
+   if record.isFloat and record.hasArithmetic then
+      class.THNN, THNN.kernels[class.__typename] = kernels, kernels
+   end
+end
 
 function THNN.runKernel(name, typeName, ...)
    return (THNN.kernels[typeName] or error('Unsupported tensor type: ' .. tostring(typeName)))[name](...)

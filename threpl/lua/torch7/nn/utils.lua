@@ -11,20 +11,11 @@ local function isPlainTable(value) return torch.type(value) == 'table' end
 
 local function refuse(value) error('expecting nested tensors or tables, but got ' .. torch.type(value)) end
 
---- The name that tensors of the type `name` report. Raises an error unless the type exists.
+--- Gives the name of a tensor type. Raises an error unless the type exists.
 function utils.checkType(name)
    local class = type(name) == 'string' and name:find('Tensor$') and torch.getmetatable(name)
    if class then return class.__typename end
-   if type(name) == 'string' and name:find('^torch%.C[ul]') then
-      local remedy = package.preload.cunn and "require 'cunn' first" or 'run with --cpu-as-gpu'
-      error(
-         string.format(
-            'cannot convert to %s: threpl runs on the CPU, so use :float() or :double()%s',
-            name,
-            name:find('Cuda') and ', or ' .. remedy or ''
-         )
-      )
-   end
+   if type(name) == 'string' and name:find('^torch%.C[ul]') then error('<' .. name .. '> is not a tensor type') end
    error("expected a tensor type such as 'torch.FloatTensor', but got " .. tostring(name))
 end
 

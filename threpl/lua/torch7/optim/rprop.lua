@@ -8,7 +8,7 @@ local MASKS = { 'psign', 'nsign', 'zsign', 'dminmax' }
 
 local function step(x, gradient, config, state)
    for _, name in ipairs(MASKS) do
-      state[name] = state[name] or torch.ByteTensor(gradient:size()):zero()
+      state[name] = state[name] or gradient:ne(gradient):zero()
    end
    local previous, work = common.buffer(state, 'delta', gradient), common.buffer(state, 'sign', gradient)
    local sizes = common.buffer(state, 'stepsize', gradient, config.stepsize or 0.1)

@@ -58,7 +58,7 @@ File.seek, File.seekEnd = chained('seek'), chained('seek', 1, true)
 File.position, File.readString, File.writeString = files.position, files.readString, files.writeString
 
 for code, name in ipairs(types.names) do
-   if types.all[code].hasArithmetic then
+   if types.all[code].hasArithmetic and types.all[code].memory == 'host' then
       File['read' .. name] = function(self, wanted) return files.read(self, name, wanted) end
       File['write' .. name] = function(self, value)
          local count = files.write(self, name, value)

@@ -4,7 +4,7 @@ local userdata = require 'threpl.userdata'
 local operations = require 'torch.operations'
 local types = require 'threpl.types'
 
-operations.publish('Storage', function(key) return type(key) == 'string' and key end)
+operations.define('Storage', function(key) return type(key) == 'string' and key end)
 
 for _, class in ipairs(types.Storage) do
    function class.__len__(storage) return storage:size() end

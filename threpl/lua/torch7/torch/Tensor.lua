@@ -9,16 +9,15 @@ local exact = require('threpl.quirks').exact
 local walk = call.service('walks').walk
 local FAILED = -4
 
---- The mask that a tensor other than a ByteTensor stands for. Torch7 gives nil for these, which hides the mistake.
-function operations.maskOf(key)
-   error('a ' .. torch.type(key) .. ' cannot be a subscript: use x:index(dim, indices), or :byte() to make a mask')
-end
+local SUBSCRIPTS = { ByteTensor = true, CudaByteTensor = true, CudaTensor = true, LongStorage = true }
 
-operations.publish('Tensor', function(key)
+operations.define('Tensor', function(key)
    if type(key) == 'table' then return key end
    local name = classes.nameOf(key)
-   if name and type(key) == 'userdata' and name ~= 'torch.ByteTensor' and name ~= 'torch.LongStorage' then
-      return torch.isTensor(key) and operations.maskOf(key)
+   if name and type(key) == 'userdata' and not SUBSCRIPTS[types.kinds[classes.classOf(key)] or false] then
+      if not torch.isTensor(key) then return false end
+      -- Torch7 gives nil, which hides the mistake.
+      error('a ' .. name .. ' cannot be a subscript: use x:index(dim, indices), or :byte() to make a mask')
    end
    return (name ~= nil or type(key) == 'string') and key
 end)
@@ -33,19 +32,8 @@ function methods.typeAs(x, other)
    return x:type(other:type())
 end
 
-local function conversion(typeName)
-   return function(x)
-      if not torch.isTensor(x) then error('a method is called with a colon, as in x:float()') end
-      return x:type(typeName or torch.getdefaulttensortype())
-   end
-end
---- x:byte(), x:char(), x:short(), x:int(), x:long(), x:half(), x:float(), x:double(): x in that type:
---- x itself if it has it, else a copy.
-for _, name in ipairs(types.names) do
-   methods[name:lower()] = conversion('torch.' .. name .. 'Tensor')
-end
 --- x:real(): x converted to the default tensor type.
-methods.real = conversion()
+methods.real = operations.conversion()
 
 --- `split` and `chunk` may be handed a table to reuse.
 for _, name in ipairs { 'split', 'chunk' } do
@@ -106,6 +94,9 @@ for code, class in ipairs(types.Tensor) do
    for name, method in pairs(types.all[code].hasArithmetic and walks or {}) do
       class[name] = method
    end
+end
+for code, record in ipairs(types.all) do
+   if record.memory == 'host' then operations.reveal(code) end
 end
 torch.DoubleTensor.isTensor = torch.isTensor
 

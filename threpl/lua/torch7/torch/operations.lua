@@ -69,8 +69,8 @@ local function retain(x) sharing.countReference(x, 1) end
 --- x:free(): Undoes one `retain`. Memory that is still in use is never freed.
 local function free(x) sharing.countReference(x, -1) end
 
---- Publishes the classes of a family. `subscriptOf(key)` gives the subscript that a key means, if any.
-function operations.publish(family, subscriptOf)
+--- Makes the classes of a family, for `reveal`. `subscriptOf(key)` gives the subscript that a key means, if any.
+function operations.define(family, subscriptOf)
    local get, gets = call.operation(family, '_get', 'method', types.DOUBLE)
    local set, sets = call.operation(family, '_set', 'method', types.DOUBLE)
    -- The way from a handle straight to the shortcuts.
@@ -94,7 +94,8 @@ function operations.publish(family, subscriptOf)
    for code, class in ipairs(types[family]) do
       local name, new = 'torch.' .. types.names[code] .. family, call.operation(family, 'new', 'method', code)
       classes.prepare(name, class)
-      torch.newmetatable(name, nil, new, nil, function() return (new()) end)
+      torch.newmetatable(name, nil, new, nil, function() return (new()) end, {})
+      classes.forget(name)
       class.elementSize = function() return types.widths[code] end -- also works without an instance
       class.__index__, class.__newindex__ = index, newIndex
       class.retain, class.free = retain, free
@@ -108,6 +109,30 @@ function operations.publish(family, subscriptOf)
          types.ownHooks[hook] = true
       end
       if family == 'Tensor' then codeOfConstructor[class.__constructor] = code end
+   end
+end
+
+local function conversion(typeName)
+   return function(x)
+      if not torch.isTensor(x) then error('a method is called with a colon, as in x:float()') end
+      return x:type(typeName or torch.getdefaulttensortype())
+   end
+end
+operations.conversion = conversion
+
+--- Lets scripts find a type's classes by name, and convert to it.
+function operations.reveal(code)
+   for _, class in ipairs { types.Tensor[code], types.Storage[code] } do
+      classes.register(class.__typename, class)
+      torch[types.kinds[class]] = class.__constructor
+   end
+   local name = types.Tensor[code].__typename
+   --- x:byte(), x:char(), x:short(), x:int(), x:long(), x:half(), x:float(), x:double(): x in that type:
+   --- x itself if it has it, else a copy.
+   local convert = conversion(name)
+   types.codes[name] = code
+   for _, class in ipairs(types.Tensor) do
+      class[types.all[code].method] = convert
    end
 end
 

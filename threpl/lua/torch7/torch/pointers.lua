@@ -21,6 +21,9 @@ end
 local function data(x)
    local record = recordOf(x)
    if record == records.NONE then return nil end
+   if record.address == 0 and record.size > 0 then
+      error('a ' .. torch.type(x) .. " has no address in the host's memory: copy it there first, as with :float()")
+   end
    return record.data + (handles.isTensor(x) and x._offset or 0)
 end
 

@@ -71,7 +71,10 @@ local function finishReading(file, job, value, version)
       state.reading = outer
       job, value, version = service.resume(job)
    end
-   if state.depth == 0 then state.builder.finishAll(file) end
+   if state.depth == 0 then
+      state.builder.finishAll(file)
+      service.note_types(file)
+   end
    return value
 end
 

@@ -4,13 +4,30 @@ local paths = require 'paths'
 
 local missing = {}
 
-local NO_GPU = "threpl has no GPU support. Use the script's CPU option, such as -gpu -1, -gpuid -1 or gpu=0"
-local EMULATE = NO_GPU .. ', or run it with --cpu-as-gpu'
+local ON_CPU = "To do without a GPU, use the script's CPU option, such as -gpu -1, -gpuid -1 or gpu=0,"
+   .. ' or run it with --cpu-as-gpu'
+
+local hasWarned = false
+
+--- Why there is no device for cutorch, or nil.
+function missing.whyNoGpu()
+   local reason, wasAskedFor = require('threpl.call').service('cutorch').obstacle()
+   if wasAskedFor and not hasWarned then -- a script may catch the error, and go on to its CPU path
+      hasWarned = true
+      io.stderr:write('threpl: ', reason, '\n')
+   end
+   return reason
+end
+
+local function gpuAdvice()
+   local reason = missing.whyNoGpu()
+   return reason and reason .. '. ' .. ON_CPU
+end
 
 -- stylua: ignore
 local ADVICE = {
-   ['cutorch cunn cudnn'] = EMULATE,
-   ['cltorch clnn fbcunn cunnx ccn2 nccl inn'] = NO_GPU,
+   ['cutorch cunn cudnn nccl'] = gpuAdvice,
+   ['cltorch clnn fbcunn cunnx ccn2 inn'] = 'of the GPU packages, threpl has cutorch, cunn, cudnn and nccl',
    ['qt qtwidget qttorch qtuiloader qtgui qtcore gfx'] =
       'threpl opens no windows. image.display draws in the terminal, and image.save writes a file',
    ['caffe'] = 'loadcaffe reads Caffe models',
@@ -33,7 +50,7 @@ ADVICE.pl = 'threpl has only a part of Penlight. For the rest, run: threpl --ins
 local function adviceFor(name)
    local family = ' ' .. name:match('^[^.]*'):gsub('^lib', '') .. ' '
    for names, advice in pairs(ADVICE) do
-      if (' ' .. names .. ' '):find(family, 1, true) then return advice end
+      if (' ' .. names .. ' '):find(family, 1, true) then return type(advice) == 'function' and advice() or advice end
    end
 end
 
@@ -80,10 +97,10 @@ end
 
 --- A line to add to an error that a package would have prevented, or else ''.
 function missing.hint(message)
-   if message:find('\nThat class is in', 1, true) or message:find(EMULATE, 1, true) then return '' end
+   if message:find('\nThat class is in', 1, true) or message:find(ON_CPU, 1, true) then return '' end
    for pattern, name in pairs(GPU_NAMES) do
       if message:find(pattern) and not package.loaded[name] then
-         return '\n' .. (package.preload[name] and string.format("require '%s' first", name) or EMULATE)
+         return '\n' .. (gpuAdvice() or string.format("require '%s' first", name))
       end
    end
    return rockHint(message) or ''

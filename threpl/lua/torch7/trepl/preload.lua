@@ -8,12 +8,10 @@ require 'sys'
 
 function modules.fallback(name, isAnywhere) return require('trepl.nearby').load(name, isAnywhere and paths.cwd()) end
 
--- Without this switch the GPU packages do not exist, so that scripts take their own CPU path.
-local switch = os.getenv('THREPL_CPU_AS_GPU') or ''
-if switch ~= '' and switch ~= '0' then
-   for _, name in ipairs { 'cutorch', 'cunn', 'cudnn' } do
-      package.preload[name] = function() return require('cpu_as_gpu.' .. name) end
-   end
+-- With no device the GPU packages do not exist, so that scripts take their own CPU path.
+local GPU_PACKAGES = { cutorch = true, cunn = true, cudnn = true, nccl = true }
+require('threpl.host').isWithheld = function(name)
+   return GPU_PACKAGES[name:match('^[^.]*')] and require('trepl.missing').whyNoGpu() ~= nil
 end
 
 _G.require = modules.require

@@ -26,6 +26,13 @@ local function duration(seconds)
    end
 end
 
+local function awaitDevice()
+   if package.loaded.cutorch then service('cutorch').synchronize() end
+end
+
+--- The trips to the host so far, by name, as `{count, seconds}`.
+local function trips() return package.loaded.cutorch and service('cutorch').trips() or {} end
+
 local function expectFunction(name, f)
    if type(f) == 'function' then return end
    error(string.format('%s: expected a function, as in %s(function() ... end), got %s', name, name, type(f)))
@@ -40,6 +47,7 @@ function timing.timeit(f, ...)
    local function run(...)
       local start = now()
       repeated(calls, f, ...)
+      awaitDevice()
       return now() - start
    end
    local last = run(...)
@@ -134,6 +142,17 @@ local function report(accounts, total, cells, alignments, describe)
    if #list > ROWS then io.stdout:write('and ', #list - ROWS, ' more\n') end
 end
 
+local function reportTrips(earlier, total)
+   local accounts = {}
+   for name, figures in pairs(trips()) do
+      local count, time = unpack(earlier[name] or { 0, 0 })
+      accounts[name] = figures[1] > count and { name = name, count = figures[1] - count, time = figures[2] - time }
+         or nil
+   end
+   local heading = { 'Time', '', 'Trips', 'Computed on the host, for want of a kernel' }
+   report(accounts, total, heading, '>>><', function(account) return tostring(account.count), account.name end)
+end
+
 --- profile(f, ...): Calls `f(...)` once, and prints the time spent on each of your lines and in each layer.
 --- A line's time includes that of the packages it calls, but not that of your other functions.
 function timing.profile(f, ...)
@@ -154,10 +173,12 @@ function timing.profile(f, ...)
       end
       last = now()
    end
+   local earlier = trips()
    local restore, arguments, start = watchLayers(state), { n = select('#', ...), ... }, now()
    last = start
    local stop = interrupts.sample(sample)
    local ok, problem = xpcall(function() f(unpack(arguments, 1, arguments.n)) end, errors.intercept)
+   awaitDevice()
    stop()
    local total, holders = now() - start, state.holders
    state.holders = nil
@@ -178,6 +199,7 @@ function timing.profile(f, ...)
             position(account.layer, holders) .. printer.title(account.layer)
       end
    )
+   reportTrips(earlier, total)
    if not ok then errors.rethrow(problem, 0) end
 end
 

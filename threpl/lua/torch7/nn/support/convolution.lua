@@ -28,10 +28,14 @@ local function growing(layer, space, target)
    end
 end
 
+--- Only cudnn's constructor takes `groups`, but every dense convolution obeys the field.
+local function groupsOf(layer) return layer.groups and planes.whole(layer, layer.groups, 'groups', 1) or 1 end
+
 --- The weight decides the numbers of planes, since scripts prune layers by replacing it.
 local function countPlanes(layer, weight, taps)
-   local outputs, inputs = weight:size(1), weight:nElement() / weight:size(1) / taps
-   if inputs % 1 == 0 then return inputs, outputs end
+   local outputs, inputs, groups = weight:size(1), weight:nElement() / weight:size(1) / taps, groupsOf(layer)
+   if outputs % groups ~= 0 then expect.fail(layer, '%d planes cannot be divided into %d groups', outputs, groups) end
+   if inputs % 1 == 0 then return inputs * groups, outputs end
    expect.fail(layer, 'size mismatch: a %s weight cannot hold kernels of %d cells', expect.shape(weight), taps)
 end
 
@@ -95,7 +99,7 @@ function convolution.passes(class, kind)
       local x, _, sizes, geometry, biases = measure(self, input, weight)
       local bias = planes.vector(self, 'bias', biases)
       local wide, narrow = inKernelOrder(planes.prepare(x, self.output, sizes))
-      kernels[apply](wide, narrow, weight, bias, unpack(geometry))
+      kernels[apply](wide, narrow, weight, bias, groupsOf(self), unpack(geometry))
       return self.output
    end
 
@@ -106,7 +110,7 @@ function convolution.passes(class, kind)
       local gradInput = torch.isTensor(self.gradInput) and self.gradInput or self.gradInput[1] or x.new()
       gradOutput = planes.prepare(planes.gradient(self, gradOutput, sizes), gradInput, inputSizes)
       local wide, narrow = inKernelOrder(gradInput, gradOutput)
-      kernels[reverse](wide, narrow, weight, nil, unpack(geometry))
+      kernels[reverse](wide, narrow, weight, nil, groupsOf(self), unpack(geometry))
       self.gradInput = rawequal(x, input) and gradInput or { gradInput, zerosLike(input[2]) }
       return self.gradInput
    end
@@ -116,7 +120,7 @@ function convolution.passes(class, kind)
       local x, _, sizes, geometry, biases = measure(self, input, gradWeight)
       local wide, narrow = inKernelOrder(x, planes.gradient(self, gradOutput, sizes))
       local gradBias = self.bias and planes.vector(self, 'gradBias', biases)
-      kernels.accumulate(wide, narrow, gradWeight, gradBias, full, scale or 1, unpack(geometry))
+      kernels.accumulate(wide, narrow, gradWeight, gradBias, full, scale or 1, groupsOf(self), unpack(geometry))
       if kind.collect then kind.collect(self, gradWeight) end
    end
 end

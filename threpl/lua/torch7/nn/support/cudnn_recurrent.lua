@@ -1,9 +1,10 @@
--- cudnn's recurrent layers, on the CPU. nn has nothing to stand for them, so they keep their names, also where no
+-- cudnn's recurrent layers. nn has nothing to stand for them, so they keep their names, also where no
 -- script has required cudnn.
 
 local nn = require 'nn'
+local buffers = require 'nn.support.buffers'
 local expect = require 'nn.support.expect'
-local service = require('threpl.call').service('recurrent')
+local service = require('threpl.call').service('gpu.recurrent')
 
 local recurrent = {}
 
@@ -13,7 +14,14 @@ local BUFFERS = { 'hiddenOutput', 'cellOutput', 'gradHiddenInput', 'gradCellInpu
 
 local function directionsOf(self) return self.bidirectional == 'CUDNN_BIDIRECTIONAL' and 2 or 1 end
 
-local function layoutOf(self) return self.mode, self.inputSize, self.hiddenSize, self.numLayers, directionsOf(self) end
+local function skipsInput(self) return self.inputMode == 'CUDNN_SKIP_INPUT' end
+
+local function layoutOf(self, ...)
+   return self.mode, skipsInput(self) and 0 or self.inputSize, self.hiddenSize, self.numLayers, directionsOf(self), ...
+end
+
+-- What a device kept of each layer's last forward pass. It is no field, since it cannot be saved.
+local records = setmetatable({}, { __mode = 'k' })
 
 function RNN:__init(inputSize, hiddenSize, numLayers, batchFirst, dropout, rememberStates)
    parent.__init(self)
@@ -25,7 +33,7 @@ function RNN:__init(inputSize, hiddenSize, numLayers, batchFirst, dropout, remem
    self.inputMode, self.datatype, self.seed, self.train = 'CUDNN_LINEAR_INPUT', 'CUDNN_DATA_FLOAT', 1, true
    self.seqLength, self.miniBatch = 1, 1
    for _, name in ipairs { 'weight', 'gradWeight', 'output', 'gradInput', unpack(BUFFERS) } do
-      self[name] = torch.FloatTensor()
+      self[name] = (torch.CudaTensor or torch.FloatTensor)()
    end
    self:reset()
 end
@@ -60,7 +68,9 @@ local function checked(self, input)
    if torch.type(input) == 'table' then
       x, counts = input[1], expect.list(self, input[2], nil, 'batch sizes')
    end
-   if self.inputMode == 'CUDNN_SKIP_INPUT' then expect.fail(self, 'CUDNN_SKIP_INPUT has no CPU equivalent') end
+   if skipsInput(self) and self.inputSize ~= self.hiddenSize then
+      expect.fail(self, 'CUDNN_SKIP_INPUT needs an inputSize of %d, not %d', self.hiddenSize, self.inputSize)
+   end
    if expect.like(self, x, self.weight):dim() ~= (counts and 2 or 3) or x:size(x:dim()) ~= self.inputSize then
       expect.fail(
          self,
@@ -80,7 +90,7 @@ end
 --- A copy of the states in a field, or zeros.
 local function states(self, name, counts)
    local result, given = self.weight.new(self.numLayers * directionsOf(self), counts[1], self.hiddenSize), self[name]
-   if not given then return result:zero() end
+   if not given then return result end
    if not (torch.isTensor(given) and given:isSameSizeAs(result)) then
       expect.fail(self, '%s must be %s, but is %s', name, expect.shape(result), expect.shape(given))
    end
@@ -93,11 +103,23 @@ function RNN:updateOutput(input)
       local goesOn = self.hiddenOutput:dim() == 3 and self.hiddenOutput:size(2) == counts[1]
       self.hiddenInput, self.cellInput = goesOn and self.hiddenOutput or nil, goesOn and self.cellOutput or nil
    end
-   local y, p = x.new(x:size(1), directionsOf(self) * self.hiddenSize), self.dropout or 0
+   local y = buffers.typed(self, 'output', x):resize(x:size(1), directionsOf(self) * self.hiddenSize)
+   local p = self.dropout or 0
    local drops = self.train ~= false and p > 0 and self.numLayers > 1
    self._noise = drops and x.new(self.numLayers - 1, y:size(1), y:size(2)):bernoulli(1 - p):div(1 - p) or nil
    self.hiddenOutput, self.cellOutput = states(self, 'hiddenInput', counts), states(self, 'cellInput', counts)
-   service.forward(self.mode, self.weight, x, counts, self._noise, y, self.hiddenOutput, self.cellOutput)
+   records[self] = service.forward(
+      self.mode,
+      skipsInput(self),
+      self.weight,
+      x,
+      counts,
+      self._noise,
+      y,
+      self.hiddenOutput,
+      self.cellOutput,
+      self.train ~= false
+   )
    self.output, self.seqLength, self.miniBatch = unpacked(self, y, counts, input), counts:size(1), counts[1]
    return self.output
 end
@@ -105,11 +127,13 @@ end
 function RNN:updateGradInput(input, gradOutput)
    local x, counts = checked(self, input)
    local dy = packed(self, expect.gradient(self, gradOutput), not torch.isTensor(input) and input[2])
-   local dx = x.new(x:size())
+   local dx = buffers.typed(self, 'gradInput', x):resize(x:size())
    self.gradHiddenInput = states(self, 'gradHiddenOutput', counts)
-   self.gradCellInput, self._gradient = states(self, 'gradCellOutput', counts), x.new(self.weight:size())
+   self.gradCellInput = states(self, 'gradCellOutput', counts)
+   buffers.typed(self, '_gradient', x):resize(self.weight:size())
    service.backward(
       self.mode,
+      skipsInput(self),
       self.weight,
       x,
       counts,
@@ -120,7 +144,8 @@ function RNN:updateGradInput(input, gradOutput)
       dx,
       self.gradHiddenInput,
       self.gradCellInput,
-      self._gradient
+      self._gradient,
+      records[self]
    )
    self.gradInput = unpacked(self, dx, counts, input)
    return self.gradInput
@@ -131,18 +156,18 @@ function RNN:accGradParameters(_, _, scale)
 end
 
 function RNN:clearState()
-   self._noise, self._gradient = nil, nil
+   self._noise, self._gradient, records[self] = nil, nil, nil
    return nn.utils.clear(self, 'output', 'gradInput', 'reserve', '_input', '_gradOutput')
 end
 
 -- For each layer and direction, a list of flat views: the input's gates, and then the state's.
-for half, method in ipairs { 'weights', 'biases' } do
+for _, method in ipairs { 'weights', 'biases' } do
    RNN[method] = function(self)
       local views = {}
-      for i, places in ipairs(service.places(layoutOf(self))) do
+      for i, places in ipairs(service.places(layoutOf(self, method == 'biases'))) do
          views[i] = {}
-         for j = 1, #places / 2 do
-            views[i][j] = self.weight[{ places[(half - 1) * #places / 2 + j] }]
+         for j, span in ipairs(places) do
+            views[i][j] = self.weight[{ span }]
          end
       end
       return views
@@ -179,6 +204,15 @@ end
 -- These look after the GPU.
 for name in ('setSync clearDesc resetWeightDescriptor resetDropoutDescriptor resetRNNDescriptor'):gmatch('%a+') do
    RNN[name] = function() end
+end
+
+for _, kind in ipairs { 'Filter', 'Tensor', 'Dropout', 'RNN' } do
+   RNN['create' .. kind .. 'Descriptors'] = function(self)
+      expect.fail(
+         self,
+         "cuDNN's C interface is out of reach, so there are no descriptors: use :weights() and :biases()"
+      )
+   end
 end
 
 for name, mode in pairs { RNNReLU = 'RNN_RELU', RNNTanh = 'RNN_TANH', LSTM = '', GRU = '', BLSTM = '', BGRU = '' } do

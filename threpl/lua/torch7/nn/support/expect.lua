@@ -1,9 +1,23 @@
 -- Checks on what a layer is given, and the words for values in error messages.
 
+local service = require('threpl.call').service
+local types = require 'threpl.types'
+
 local expect = {}
 
 local isTensor = torch.isTensor
 local ENTRIES_SHOWN, LEVELS_SHOWN = 6, 3
+
+local RECORDS, REAL = {}, {}
+for code, record in ipairs(types.all) do
+   RECORDS[types.Tensor[code]], REAL[types.Tensor[code]] = record, record.isFloat and record.hasArithmetic
+end
+
+--- Whether a tensor is of a type that layers compute in.
+function expect.isReal(x) return REAL[getmetatable(x) or false] end
+
+--- The class of the indices that go with a tensor.
+function expect.indexClass(x) return types.Tensor[RECORDS[getmetatable(x)].indexType] end
 
 local function shape(value, level)
    if isTensor(value) then return value:dim() == 0 and 'empty' or table.concat(value:size():totable(), 'x') end
@@ -46,17 +60,18 @@ end
 --- Gives `value` if it is a tensor of the same type as `own`, which is one of the layer's tensors.
 function expect.like(layer, value, own, role)
    if getmetatable(value) == getmetatable(own) and value:dim() > 0 then return value end
-   expect.tensor(layer, value, role)
+   local given, held = RECORDS[getmetatable(expect.tensor(layer, value, role))], RECORDS[getmetatable(own) or false]
+   local isApart = held and given.memory ~= held.memory
+   if isApart and given.cType == held.cType and service('cutorch').forgives_mixing() then return value end
    fail(
       layer,
-      'the %s is a %s, but the layer holds %s: convert one of them with :float() or :double()',
+      'the %s is a %s, but the layer holds %s: convert one of them with %s',
       role or 'input',
       torch.type(value),
-      torch.type(own)
+      torch.type(own),
+      isApart and string.format(':%s() or :%s()', held.method, given.method) or ':float() or :double()'
    )
 end
-
-local REAL = { [torch.getmetatable('torch.FloatTensor')] = true, [torch.getmetatable('torch.DoubleTensor')] = true }
 
 --- Like `like`, for layers whose arithmetic needs floating point. `own` may be left out.
 function expect.real(layer, value, own)

@@ -56,6 +56,7 @@ local function filter(estimator, plane, isBackward)
             y,
             weight,
             nil,
+            1,
             kH,
             1,
             (kH - 1) / 2,

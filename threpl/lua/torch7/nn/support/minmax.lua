@@ -6,8 +6,6 @@ local expect = require 'nn.support.expect'
 
 local minmax = {}
 
-local LONG = torch.LongTensor()
-
 --- Gives a class what nn.Max has. `method` is 'max' or 'min'.
 function minmax.alongDimension(class, method)
    function class:__init(dimension, nInputDims)
@@ -17,8 +15,10 @@ function minmax.alongDimension(class, method)
 
    function class:updateOutput(input)
       local dim = expect.dimension(self, expect.like(self, input, self.output), self.dimension, self.nInputDims)
-      local values, indices = buffers.typed(self, '_output', input), buffers.typed(self, '_indices', LONG)
-      torch[method](values, indices, input, dim)
+      local values = buffers.typed(self, '_output', input)
+      local wanted = expect.indexClass(input)
+      self._indices = getmetatable(self._indices) == wanted and self._indices or wanted.new()
+      torch[method](values, self._indices, input, dim)
       return self.output:set(input:dim() > 1 and values:select(dim, 1) or values)
    end
 

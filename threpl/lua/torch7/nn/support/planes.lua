@@ -7,7 +7,6 @@ local expect = require 'nn.support.expect'
 local planes = {}
 
 local fail = expect.fail
-local REAL = { ['torch.FloatTensor'] = true, ['torch.DoubleTensor'] = true }
 
 function planes.sizes(x)
    local sizes = {}
@@ -30,7 +29,7 @@ function planes.text(sizes) return table.concat(sizes, 'x') end
 --- Gives `input` if it is a floating-point tensor of the layer's own type.
 function planes.real(layer, input)
    expect.like(layer, input, layer.output)
-   if not REAL[torch.type(input)] then fail(layer, 'works on Float and Double tensors, not %s', torch.type(input)) end
+   if not expect.isReal(input) then fail(layer, 'works on Float and Double tensors, not %s', torch.type(input)) end
    return input
 end
 
@@ -78,9 +77,10 @@ end
 --- Sizes `result` for a kernel to fill, and gives `source` first: copied, if that would overwrite it.
 function planes.prepare(source, result, sizes) return buffers.apart(source, result), result:resize(unpack(sizes)) end
 
---- The layer's `indices` as a LongTensor. Converting the layer changes their type, and old files vary.
+--- The layer's `indices` as Longs, where its output is. Converting the layer changes their type, and old files vary.
 function planes.indices(layer)
-   layer.indices = layer.indices and layer.indices:long() or torch.LongTensor()
+   local class = expect.indexClass(layer.output)
+   layer.indices = layer.indices and layer.indices:type(class.__typename) or class.new()
    return layer.indices
 end
 

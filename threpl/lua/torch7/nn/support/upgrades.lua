@@ -44,8 +44,11 @@ upgrades.equivalents = service.equivalents()
 function upgrades.substitute(name)
    if name == PARALLEL_TABLE then return classes.find('nn.SavedParallelTable') or newParallelTable() end
    if name:find('^nn%.DataParallelTable%.') then return classes.find('nn.Module') end -- its scheduler, which is dropped
-   if name:find('^cudnn%.') and require('nn.support.cudnn_recurrent')[name:sub(7)] then return classes.find(name) end
-   if name:find('^cudnn%.') then return classes.find(upgrades.equivalents[name] or service.refuse(name)) end
+   if not name:find('^cudnn%.') then return nil end
+   if upgrades.equivalents[name] then return classes.find(upgrades.equivalents[name]) end
+   require 'nn.support.cudnn_recurrent'
+   require 'nn.support.cudnn_volumetric'
+   return classes.find(name) or service.refuse(name)
 end
 
 local stockNames = setmetatable({}, {

@@ -64,8 +64,8 @@ function reuse.resizeAs(x, y) return reuse.reshape(x, shapes.of(y)) end
 function reuse.contiguous(x) return x._gaps == 0 and x._rank > 0 and x end
 
 local TYPE_NAMES = {}
-for name, code in pairs(types.codes) do
-   TYPE_NAMES[code] = name
+for code, name in ipairs(types.names) do
+   TYPE_NAMES[code] = 'torch.' .. name .. 'Tensor'
 end
 
 function reuse.convert(x, name)

@@ -58,7 +58,25 @@ local function routine(code, limit, pass)
       end
    end
 
-   return function(x, y, weight, bias, isFull, scale, kH, dH, padH, dilationH, kW, dW, padW, dilationW, moreAxes)
+   return function(
+      x,
+      y,
+      weight,
+      bias,
+      isFull,
+      scale,
+      groups,
+      kH,
+      dH,
+      padH,
+      dilationH,
+      kW,
+      dW,
+      padW,
+      dilationW,
+      moreAxes
+   )
+      if groups ~= 1 then return nil end
       if moreAxes or dilationH ~= 1 or dilationW ~= 1 then return nil end
       if not (shapes.areSizes(kH, dH, kW, dW) and shapes.areSizes(padH + 1, padW + 1)) then return nil end
       if not arePlain(x, y, weight) then return nil end
