@@ -41,6 +41,17 @@ _TOOLS = {
     "list-rocks": ((0,), "no name", "list the installed rocks"),
     "install-kernel": ((0,), "no file", "register the Jupyter kernel, under the name itorch"),
 }
+_MODEL_TOOLS = ("convert",)  # they take --input, and their flags may follow the files
+
+
+def _take_flags_among_files(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    tool, files = options.tool, []
+    while options.rest and options.rest[0] != "--":
+        files.append(options.rest[0])
+        parser.parse_args(options.rest[1:], options)
+    if options.tool != tool:
+        parser.error(f"give --{tool} or --{options.tool}, not both")
+    options.rest = files + options.rest[1:]
 
 
 def parse(words: Sequence[str] | None) -> argparse.Namespace:
@@ -60,18 +71,26 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
         metavar="name",
         help="compute Cuda tensors on cuda, cuda:1, mps or cpu; none hides the GPU (or set THREPL_DEVICE)",
     )
+    parser.add_argument(
+        "--input",
+        dest="inputs",
+        action="append",
+        default=[],
+        metavar="sizes",
+        help="a model's input, as 2x3x224x224 or a file of real inputs; repeat it for a table of inputs",
+    )
     tools = parser.add_argument_group("tools").add_mutually_exclusive_group()
     for name, (counts, wanted, job) in _TOOLS.items():
         about = job if 0 in counts else f"{job}; takes {wanted}"
         tools.add_argument(f"--{name}", dest="tool", action="store_const", const=name, help=about)
     parser.add_argument("rest", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     options = parser.parse_args(words)
-    if options.rest[:1] == ["--"]:
+    if options.tool in _MODEL_TOOLS:
+        _take_flags_among_files(parser, options)
+    elif options.rest[:1] == ["--"]:
         del options.rest[0]
-    for flag, name in ("--keep-going", "keep_going"), ("--force", "force"):
-        while options.tool == "convert" and flag in options.rest:  # as the advice may be added to the command
-            options.rest.remove(flag)
-            setattr(options, name, True)
+    if options.inputs and options.tool not in _MODEL_TOOLS:
+        parser.error(f"--input goes with {' or '.join(f'--{name}' for name in _MODEL_TOOLS)}")
     if options.device and options.cpu_as_gpu:
         parser.error("give --device or --cpu-as-gpu, not both")
     if options.force and options.tool != "convert":
