@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from threpl.gpu.pytorch.arrays import root_of, settle
+from threpl.gpu.pytorch.arrays import settle
 from threpl.gpu.pytorch.overrides import Unusual, override, tensor_of
 from threpl.kernels import activations, batch_norm, dropout
 from threpl.kernels.activations import class_axis
@@ -94,7 +94,9 @@ def _drop(out: Any, x: Any, noise: Any, keep: float, rescale: bool, generator: A
 
 def _statistic(x: Any) -> Any:
     """A GPU keeps the statistics of halves in floats."""
-    return None if x is None else x.t.float() if x.t.dtype is torch.float16 else x.t
+    if x is None:
+        return None
+    return x.t.float() if x.dtype.itemsize == 2 else x.t
 
 
 @override(batch_norm.forward)
@@ -121,7 +123,7 @@ def _normalise(
         return
     settle(save_mean, mean)
     settle(save_std, inverse)
-    root_of(save_mean.t).kernel = kernel, reserve
+    save_mean.memory.kernel = kernel, reserve
     if x.t.dtype is torch.float16:
         running_mean.t.copy_(running[0])
         running_var.t.copy_(running[1])
@@ -141,7 +143,7 @@ def _normalise_backward(
     scale: float,
     eps: float,
 ) -> None:
-    kernel, reserve = getattr(root_of(mean.t), "kernel", (0, None)) if train and weight is not None else (0, None)
+    kernel, reserve = getattr(mean.memory, "kernel", (0, None)) if train and weight is not None else (0, None)
     statistics = _statistic(mean), _statistic(spread)
     wanted = [grad_x is not None, grad_weight is not None, grad_bias is not None]
     if kernel:  # cuDNN's, or its like

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -20,6 +21,9 @@ _TO_NUMPY = {theirs: dtype for dtype, theirs in TO_TORCH.items()}
 _MOST_REMEMBERED = 1 << 16  # elements
 _CONTIGUOUS, _STRIDED = (SimpleNamespace(c_contiguous=answer, forc=True) for answer in (True, False))
 
+# Without it, memory has to be copied where it could have changed hands.
+_swap: Any = getattr(torch.UntypedStorage, "_swap_data_ptr_", None)
+
 #: For each NumPy function, and each method of ufuncs by name, what it does to a DeviceArray.
 ANSWERS: dict[object, Callable[..., Any]] = {}
 
@@ -30,11 +34,6 @@ class _Crossed(NamedTuple):
     version: int
     offset: int
     values: Array
-
-
-def root_of(t: Any) -> Any:
-    """The tensor that a view was made from, which is where facts about their memory are noted."""
-    return t if t._base is None else t._base
 
 
 def narrowed(dtype: Any, source: Any) -> Any:
@@ -60,14 +59,24 @@ def operand(value: Any) -> Any:
 
 
 class DeviceArray(FarArray, NDArrayOperatorsMixin):
-    __slots__ = ("_from_zero", "dtype", "shape", "size", "t")
-
     def __init__(self, t: Any) -> None:
         self.t = t
         self.shape: Sizes = tuple(t.shape)
         self.size: int = t.numel()
         self.dtype = _TO_NUMPY[t.dtype]
         self._from_zero: tuple[int, Any] = -1, None
+
+    @cached_property
+    def memory(self) -> Any:
+        """PyTorch's storage, on which facts about the elements are noted.
+
+        It `stays` where it is once others may have its address, or once a note relies on PyTorch's count of writes.
+        """
+        return self.t.untyped_storage()
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return _swap is not None and self.t.is_contiguous() and self.memory.nbytes() == self.nbytes
 
     # Crossing.
 
@@ -88,11 +97,12 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
 
     def _remember(self, values: Array) -> None:
         if self.t.is_contiguous():
-            root_of(self.t).crossed = _Crossed(self.t._version, self.t.storage_offset(), values.reshape(-1))
+            self.memory.stays = True
+            self.memory.crossed = _Crossed(self.t._version, self.t.storage_offset(), values.reshape(-1))
 
     def recall(self) -> Array:
         t = self.t
-        crossed = getattr(root_of(t), "crossed", None)
+        crossed = getattr(self.memory, "crossed", None)
         if self.size and crossed and crossed.version == t._version and crossed.values.dtype == self.dtype:
             start = t.storage_offset() - crossed.offset
             last = start + sum([(size - 1) * stride for size, stride in zip(self.shape, t.stride())])
@@ -113,11 +123,11 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
             numbers = self.recall()
             # Whatever a device makes of NaN or of a huge number, the host's copy must fail the check.
             indices._remember(np.where(np.abs(numbers) < 2.0**62, numbers, 0).astype(np.int64) - 1)
-            self._from_zero = self.t._version, indices
+            self._from_zero, self.memory.stays = (self.t._version, indices), True
         return indices
 
     def lend(self) -> Any:
-        root_of(self.t).is_lent = True
+        self.memory.stays = True
         return self.t.detach()
 
     def item(self, *index: Any) -> Any:
@@ -206,13 +216,18 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
     def __getitem__(self, key: Any) -> DeviceArray:
         return DeviceArray(self.t[_key(key)])
 
-    @retrying
     def __setitem__(self, key: Any, value: Any) -> None:
-        value = operand(value)
+        if key is ... and type(value) is DeviceArray:
+            self.t.copy_(value.t)
+        else:
+            self._assign(key, operand(value))
+
+    @retrying
+    def _assign(self, key: Any, value: Any) -> None:
         if not isinstance(value, torch.Tensor):
             value = BY_NUMPY[self.dtype].cast(value)
         if key is ...:
-            (self.t.copy_ if isinstance(value, torch.Tensor) else self.t.fill_)(value)
+            self.t.fill_(value)
         elif isinstance(value, torch.Tensor):
             self.t[_key(key)] = value.to(self.t.dtype)
         else:  # PyTorch would make the number a tensor on the host, and copy that over
@@ -264,21 +279,14 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
         return id(self)
 
 
-# Without it, memory has to be copied where it could have changed hands.
-_swap = getattr(torch.UntypedStorage, "_swap_data_ptr_", None)
-
-
 def settle(out: Any, result: Any) -> None:
     """Puts a fresh result of the same size and type in `out`, for a kernel that cannot write there itself.
 
-    If `out` is all of its storage, that takes the result's memory, and every view of it follows. Memory that was
-    lent stays where it is, since others may have its address.
+    If `out` is all of its storage, that takes the result's memory, and every view of it follows.
     """
-    t = out.t
-    if _swap and t.is_contiguous() and result.is_contiguous() and not hasattr(root_of(t), "is_lent"):
-        mine, theirs = t.untyped_storage(), result.untyped_storage()
-        if mine.nbytes() == theirs.nbytes() == out.nbytes and result.dtype is t.dtype:
-            _swap(mine, theirs)
-            torch.autograd.graph.increment_version(t)
+    if out.is_whole and not hasattr(out.memory, "stays") and result.dtype is out.t.dtype and result.is_contiguous():
+        fresh = result.untyped_storage()
+        if fresh.nbytes() == out.memory.nbytes():
+            _swap(out.memory, fresh)
             return
-    t.copy_(result.reshape(out.shape))
+    out.t.copy_(result.reshape(out.shape))

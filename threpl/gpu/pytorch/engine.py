@@ -19,7 +19,7 @@ from threpl.core.torch7.adaptors import readapted
 from threpl.gpu.base import Device, NoDevice
 from threpl.gpu.mirrors import Function, mirrored
 from threpl.gpu.pytorch import activations, convolutions, losses, operations, planes, protocols, recurrent, shortage
-from threpl.gpu.pytorch.arrays import TO_TORCH, DeviceArray, root_of
+from threpl.gpu.pytorch.arrays import TO_TORCH, DeviceArray
 from threpl.gpu.pytorch.generator import DeviceGenerator
 from threpl.gpu.pytorch.overrides import OVERRIDES, Unusual
 from threpl.gpu.pytorch.shortage import retrying
@@ -97,7 +97,7 @@ class Engine(Device):
             return None
         t = value.detach().view(torch.uint8) if value.dtype is torch.bool else value.detach()
         cells = DeviceArray(t.as_strided((t.untyped_storage().nbytes() // t.element_size(),), (1,), 0))
-        root_of(cells.t).is_lent = True
+        cells.memory.stays = True
         storage = Storage(cells, "memory that belongs to PyTorch", BY_NUMPY[cells.dtype].within(GPU))  # type: ignore[arg-type]
         return shapes.place(storage, t.storage_offset(), t.shape or (1,), t.stride() or (1,))
 
@@ -126,7 +126,7 @@ class Engine(Device):
         general = function if _runs_as_written(function) else trip
         if function not in OVERRIDES and general is trip:
             return functools.wraps(function)(trip)
-        first = retrying(OVERRIDES[function]) if function in OVERRIDES else function
+        first = OVERRIDES.get(function, function)
 
         @functools.wraps(function)
         def run(*arguments: Any) -> Any:
@@ -136,6 +136,10 @@ class Engine(Device):
                 return general(*arguments)
             except NotImplementedError:  # this device has no such kernel for the type, as for a product of integers
                 return trip(*arguments)
+            except RuntimeError as error:
+                if first is function or not shortage.is_shortage(error):
+                    raise
+            return shortage.after_collecting(first, *arguments)
 
         return run
 

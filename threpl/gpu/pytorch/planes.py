@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from threpl.core.dtypes import Sizes
-from threpl.gpu.pytorch.arrays import root_of, settle
+from threpl.gpu.pytorch.arrays import settle
 from threpl.gpu.pytorch.overrides import Unusual, override
 from threpl.kernels import padding, pooling, rescaling, uneven_pooling
 
@@ -55,7 +55,7 @@ def _keep_maxima(y: Any, indices: Any, found: tuple[Any, Any], cells: int) -> No
     """Notes that the indices fit planes of so many cells, so that going back need not wait to check them."""
     settle(y, found[0])
     settle(indices, found[1].add_(1))
-    root_of(indices.t).pooled = indices.t._version, cells
+    indices.memory.pooled = indices.t._version, cells
 
 
 @override(pooling.maximum)
@@ -73,7 +73,7 @@ def _adaptive(x: Any, y: Any, indices: Any) -> None:
 
 def _cells(x: Any, indices: Any, rank: int) -> Any:
     """The indices from 0, with a row for each plane."""
-    version, cells = getattr(root_of(indices.t), "pooled", (None, 0))
+    version, cells = getattr(indices.memory, "pooled", (None, 0))
     if version != indices.t._version or cells > prod(x.shape[-rank:]):
         known = indices.recall()
         if known.min() < 1 or known.max() > prod(x.shape[-rank:]):

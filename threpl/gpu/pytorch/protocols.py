@@ -9,7 +9,8 @@ import torch
 from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Sizes
-from threpl.gpu.pytorch.arrays import ANSWERS, TO_TORCH, DeviceArray, narrowed, operand, root_of
+from threpl.gpu.pytorch.arrays import ANSWERS, TO_TORCH, DeviceArray, narrowed, operand
+from threpl.gpu.pytorch.overrides import Unusual, override
 from threpl.gpu.pytorch.shortage import retrying
 
 _SAME_NAME = """add subtract multiply divide floor_divide fmod remainder reciprocal negative sign square sqrt exp exp2
@@ -72,6 +73,22 @@ def _call(ufunc: np.ufunc, *inputs: Any, out: Any = None, dtype: Any = None) -> 
             _UFUNCS[ufunc](*operands, out=operand(target))
             return target
     return _delivered(_UFUNCS[ufunc](*operands), out)
+
+
+def _direct(ufunc: np.ufunc) -> Callable[..., None]:
+    """For the operation table, whose operands have one shape and type. NumPy's dispatch takes as long as a launch."""
+    kernel = _UFUNCS[ufunc]
+
+    def run(x: Any, y: Any, out: Any) -> None:
+        if type(x) is not DeviceArray:
+            raise Unusual
+        kernel(x.t, y.t if type(y) is DeviceArray else y, out=out.t)
+
+    return run
+
+
+for _ufunc in np.add, np.subtract, np.multiply:
+    override(_ufunc)(_direct(_ufunc))
 
 
 @_answers("reduce")
@@ -170,7 +187,7 @@ def _norm(x: Any, p: float = 2, axis: int | None = None, keepdims: bool = False)
 
 @_answers(np.may_share_memory)
 def _may_share_memory(x: Any, y: Any) -> bool:
-    return root_of(x.t) is root_of(y.t)
+    return x.memory is y.memory
 
 
 @functools.lru_cache(1024)

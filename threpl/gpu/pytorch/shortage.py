@@ -23,13 +23,26 @@ class _Collectors(threading.local):
 collectors = _Collectors()
 
 
-def _is_shortage(error: RuntimeError) -> bool:
+def is_shortage(error: RuntimeError) -> bool:
     return isinstance(error, torch.OutOfMemoryError) or bool(re.search("out of memory|can't allocate", str(error)))
 
 
 def _report(error: RuntimeError) -> TensorError:
     wanted = re.search(r"[Tt]ried to allocate (\d[\d.]* \w+)", str(error))
     return TensorError("out of memory: the device has no room for {}", wanted[1] if wanted else "this operation")
+
+
+def after_collecting(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """The second attempt. Call it outside the first one's handler, whose traceback holds that one's temporaries."""
+    collectors.collect()
+    gc.collect()
+    try:
+        return function(*arguments, **options)
+    except RuntimeError as error:
+        if not is_shortage(error):
+            raise
+        report = _report(error)
+    raise report
 
 
 def retrying(function: F) -> F:
@@ -40,17 +53,8 @@ def retrying(function: F) -> F:
         try:
             return function(*arguments, **options)
         except RuntimeError as error:
-            if not _is_shortage(error):
+            if not is_shortage(error):
                 raise
-        # Outside the handler, whose traceback holds the first attempt's temporaries.
-        collectors.collect()
-        gc.collect()
-        try:
-            return function(*arguments, **options)
-        except RuntimeError as error:
-            if not _is_shortage(error):
-                raise
-            report = _report(error)
-        raise report
+        return after_collecting(function, *arguments, **options)
 
     return cast(F, run)
