@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from threpl.core.dtypes import DOUBLE, INT, LONG, Array, DType, Number, assign
+from threpl.core.dtypes import DOUBLE, INT, LONG, TORCH7_TYPES, Array, DType, Number, assign
 from threpl.core.errors import TensorError
 from threpl.core.storage import allocate
 
@@ -18,7 +18,8 @@ _LONGEST_NUMBER = 400
 _SPACE = re.compile(rb"\s*")
 _WHOLE = re.compile(rb"[-+]?\d+")
 _REAL = re.compile(rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)", re.IGNORECASE)
-_LETTERS = {"Byte": "B", "Char": "b", "Short": "h", "Int": "i", "Long": "q", "Half": "e", "Float": "f", "Double": "d"}
+# The `struct` module's letters. NumPy's differ only for its 64-bit integers.
+_LETTERS = {dtype.name: dtype.numpy.char for dtype in TORCH7_TYPES} | {LONG.name: "q"}
 
 
 @cache
