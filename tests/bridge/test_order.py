@@ -112,3 +112,14 @@ def test_they_are_saved_by_name(lua):
 def test_a_hash_of_tds_has_that_order_too(lua):
     code = "for key in pairs(require('tds').Hash{d = 1, a = 1, e = 1, c = 1, b = 1}) do io.write(key) end"
     assert lua.run(code) == "abcde"
+
+
+def test_a_hot_loop_over_lists_skips_nothing_after_it_has_met_another_table(lua):
+    lua.run("""lists = {{1}, {1, 2}, {1, 2, 3}, {1, 2, 3, 4}, {1, 2, 3, 4, 5, 6}}
+        source = [[local first, switch = ...
+        for i = 1, 600 do
+            local t, count = i == switch and {one = 1} or lists[i < switch and first or i % #lists + 1], 0
+            for _ in pairs(t) do count = count + 1 end
+            assert(count == math.max(#t, 1))
+        end]]""")
+    lua.run("for first = 1, #lists do for switch = 20, 400, 5 do loadstring(source)(first, switch) end end")

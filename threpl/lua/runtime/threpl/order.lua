@@ -225,10 +225,14 @@ local function needsNoSorting(t)
    return true
 end
 
+--- LuaJIT specialises a loop that is given `next` itself. If that loop later gets another function, its old traces hand
+--- on a slot's number where a key is expected, and entries are skipped. So `pairs` never gives `next` itself.
+local function unsortedNext(t, key) return next(t, key) end
+
 local function orderedPairs(t)
    if rawtype(t) ~= 'table' then return pairs(t) end
    if isNil(next(t)) then return orderedNext, t, nil end -- some code gets `next` this way
-   if needsNoSorting(t) then return next, t, nil end
+   if needsNoSorting(t) then return unsortedNext, t, nil end
    return orderOf(t).step, t, nil
 end
 
