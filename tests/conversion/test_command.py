@@ -93,6 +93,48 @@ def test_names_stay_text(save, name):
     assert "made" not in written()
 
 
+@pytest.mark.parametrize(
+    ("code", "why"),
+    [
+        ("chain(nn.Replicate(2), nn.AddConstant(1, true))", "nn.Replicate .its slices are the same cells"),
+        ("nn.ConcatTable():add(chain(nn.Exp(), tanh)):add(tanh)", "nn.Tanh .it is used at two places.* at 1"),
+        ("chain(tanh, nn.ConcatTable():add(chain(nn.Exp(), tanh)):add(nn.Identity()))", "two places.* at 1.0.1"),
+        ("nn.ConcatTable():add(nn.GradientReversal()):add(nn.ReLU(true))", "nn.GradientReversal .it passes on"),
+    ],
+)
+def test_what_hangs_on_luas_buffers_is_refused_by_name(save, code, why):
+    save(f"local tanh = nn.Tanh() return {code}")
+    with pytest.raises(threpl.FormatError, match=why):
+        threpl.to_pytorch("m.t7")
+
+
+def test_frozen_layers_stay_frozen_and_other_functions_are_named(save, capsys):
+    save("""local function L() return nn.Linear(1, 1, false) end
+        local function with(layer, name, f) layer[name] = f or function() end return layer end
+        local shared = L()
+        return chain(with(L(), 'accGradParameters'), with(chain(L()), 'parameters'),
+           nn.Bottle(with(chain(L()), 'accGradParameters')), with(chain(L()), 'accGradParameters'),
+           with(L(), 'accGradParameters', function() return 1 end),
+           with(shared:clone('weight'), 'accGradParameters'), shared)""")
+    assert [x.requires_grad for x in converted()["load"]().parameters()] == [False] * 3 + [True] * 3
+    report = capsys.readouterr().out
+    assert all(text in report for text in ("froze nothing: 3", "training: 4.accGradParameters", "model[5].weight"))
+
+
+def test_a_class_to_fill_in_holds_all_that_the_layer_did(save, capsys):
+    save("""local gate = torch.class('nn.Holder', 'nn.Module') gate = nn.Holder()
+        gate.inner, gate.target, gate.sizes = nn.Linear(2, 3), torch.rand(4), {5, {a = 6}}
+        gate.cells = {{nn.Linear(1, 1), torch.ones(2), 7}, gate} gate.act = function() end
+        return chain(gate)""")
+    gate, saved = converted(True)["load"]()[0], threpl.load("m.t7").modules[0]
+    assert list(gate.state_dict()) == [
+        "cells_0_1", "target", "cells_0_0.weight", "cells_0_0.bias", "inner.weight", "inner.bias"
+    ]  # fmt: skip
+    assert (gate.inner.weight.tolist(), gate.target.tolist()) == (saved.inner.weight.tolist(), saved.target.tolist())
+    assert gate.settings == {"sizes": [5, {"a": 6}], "cells_0_2": 7}
+    assert "such as functions: 0.act" in capsys.readouterr().out
+
+
 def test_a_json_file_of_the_users_is_kept(save):
     save("return {model = nn.Tanh(), epoch = 3}")
     Path("model.json").write_text("[]")
@@ -122,6 +164,7 @@ def test_damaged_layers_give_a_message_or_valid_source(save):
 def test_a_recurrent_layer_remembers_and_takes_states(save):
     save("local lstm = nn.LSTM(2, 3) lstm.remember_states = true return lstm")
     lstm, x = threpl.to_pytorch("m.t7"), torch.randn(2, 4, 2, dtype=torch.float64)
+    assert sum(p.numel() for p in lstm.parameters() if p.requires_grad) == (2 + 3 + 1) * 4 * 3  # one bias, as in Lua
     whole = lstm(x)
     lstm.reset_states()
     first = lstm(x[:, :1])

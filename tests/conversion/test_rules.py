@@ -14,7 +14,7 @@ GRAPH = "(function() local a, b = nn.Identity()(), nn.Identity()() %s end)()"
 CASES = {
     VECTOR: """Linear(4, 3); Linear(4, 3, false); Identity(); Contiguous(); Copy(); Copy(nil, nil, true)
         ReLU(); ReLU(true); ReLU6(); LeakyReLU(0.2); RReLU(); ELU(0.7); Threshold(0.1, -2); HardTanh(-0.3, 0.5)
-        Clamp(-1, 0); PReLU(); Tanh(); Sigmoid(); LogSigmoid(); SoftPlus(2); SoftSign(); SoftShrink(0.2)
+        Clamp(-1, 0); PReLU(); PReLU(4); Tanh(); Sigmoid(); LogSigmoid(); SoftPlus(2); SoftSign(); SoftShrink(0.2)
         HardShrink(0.2); TanhShrink(); GatedLinearUnit(); SoftMax(); LogSoftMax(); SoftMin(); CReLU(1); Abs(); Exp()
         Square(); Normalize(2); Normalize(1.5); Normalize(math.huge); Add(4); Add(4, true); CAdd(4); Mul(); CMul(4)
         AddConstant(2); AddConstant(torch.rand(4)); MulConstant(-3); Constant(torch.rand(2, 3), 1); WhiteNoise(0.5)
@@ -54,7 +54,9 @@ CASES = {
         DepthConcat(N + 1):add(nn.Tanh()):add(nn.SpatialConvolution(4, 2, 4, 3))
         Inception(nn.DepthConcat(2):add(nn.Tanh()):add(nn.SpatialMaxPooling(2, 2)))
         (function(p) return chain(p, nn.Tanh(), nn.SpatialMaxUnpooling(p)) end)(nn.SpatialMaxPooling(2, 2))""",
-    "P(4, 7, 6)": "SpatialLPPooling(4, 3, 2, 2, 1, 1)",
+    "P(4, 7, 6)": """SpatialLPPooling(4, 3, 2, 2, 1, 1)
+        (function(p) p.divide = false return p end)(nn.SpatialAveragePooling(2, 2, 2, 2):ceil())
+        (function(p) p.divide = false return p end)(nn.SpatialAveragePooling(3, 3, 1, 1, 1, 1):setCountExcludePad())""",
     VOLUME: """VolumetricConvolution(2, 3, 2, 3, 1, 2, 1, 2, 1, 1, 0); cudnn.VolumetricConvolution(2, 3, 2, 2, 2)
         VolumetricDilatedConvolution(2, 3, 2, 2, 2, 1, 1, 1, 0, 0, 0, 1, 3, 2); VolumetricMaxPooling(2, 3, 1)
         VolumetricFullConvolution(2, 3, 2, 3, 1, 2, 1, 2, 1, 1, 0); VolumetricAveragePooling(2, 3, 1)
@@ -87,6 +89,12 @@ CASES = {
 # A change in place shows only where another layer sees the same tensor.
 CASES[SHARED := "(R(4))"] = f"""ConcatTable():add(nn.Identity()):add(nn.ReLU(true))
     ConcatTable():add(chain(nn.View(-1), nn.MulConstant(2, true))):add(nn.Tanh())
+    ConcatTable():add(nn.Bottle(nn.ReLU(true), 1)):add(nn.Identity())
+    ConcatTable():add(nn.Dropout(0.5, true, true)):add(nn.Identity())
+    ConcatTable():add(nn.AddConstant(torch.rand(4), true)):add(nn.Identity())
+    ConcatTable():add(chain(nn.Replicate(1), nn.ReLU(true))):add(nn.Identity())
+    ConcatTable():add(chain(nn.Replicate(2), nn.View(-1), nn.AddConstant(1, true))):add(nn.Identity())
+    Sequential():add(nn.Replicate(2)):add(nn.ReLU(true))
     ConcatTable():add(nn.Narrow(-1, 1, 2)):add(nn.LeakyReLU(0.1, true))
     {GRAPH % "b = nn.Linear(4, 4)(a) return nn.gModule({a}, {nn.JoinTable(-1){nn.Exp()(nn.ELU(1, true)(b)), b}})"}"""
 CRITERIONS = {

@@ -1,4 +1,5 @@
--- Random nests of containers and graphs, for test_shared_buffers.py. Each block keeps the sizes of a batch of rows.
+-- Random nests of containers and graphs, for test_shared_buffers.py and conversion/test_nests.py.
+-- Each block keeps the sizes of a batch of rows.
 
 require 'nngraph'
 
@@ -75,10 +76,14 @@ local NESTS = {
    graph,
 }
 
-local function random(depth, inPlace)
-   if depth == 0 then return leaf(inPlace) end
-   return pick(NESTS)(torch.random(2, 3), function() return random(torch.random(depth) - 1, inPlace) end, inPlace)
+--- `make(inPlace)` gives the innermost blocks.
+local function random(depth, inPlace, make)
+   if depth == 0 then return (make or leaf)(inPlace) end
+   return pick(NESTS)(torch.random(2, 3), function() return random(torch.random(depth) - 1, inPlace, make) end, inPlace)
 end
+
+networks.random, networks.leaf, networks.pick, networks.chain = random, leaf, pick, chain
+networks.ROWS, networks.WIDTH = ROWS, WIDTH
 
 -- These take in each branch's gradient before the next branch runs. The others leave them all to a later layer.
 local TAKES_AT_ONCE =

@@ -4,25 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
+from threpl.checkpoints.pytorch.sharing import OWN, Sharing
 from threpl.core.dtypes import Array
 
 WIDTH = 120
 INDENT = "    "
-
-# Whether other layers can see a value, so that a change in place would reach them. A list has one for each entry.
-Sharing: TypeAlias = "bool | tuple[Sharing, ...]"
-
-
-def is_shared(sharing: Sharing) -> bool:
-    return sharing if isinstance(sharing, bool) else any(map(is_shared, sharing))
-
-
-def entry_of(sharing: Sharing, index: int) -> Sharing:
-    return (
-        sharing[index] if isinstance(sharing, tuple) and -len(sharing) <= index < len(sharing) else is_shared(sharing)
-    )
 
 
 class Code(str):
@@ -38,7 +26,7 @@ class Call:
         self.children = [(str(i), call) for i, call in enumerate(a for a in arguments if isinstance(a, Call))]
         self.parameters: dict[str, Array] = {}
         self.buffers: dict[str, Array] = {}
-        self.sharing: Sharing = False  # of its output
+        self.sharing: Sharing = OWN  # of its output
         self.is_frozen = False
         self.pooling: Call | None = None  # whose maxima it undoes
 
@@ -80,6 +68,10 @@ class Call:
 def literal(value: Any) -> str:
     if type(value) is tuple:
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if type(value) is list:
+        return f"[{', '.join(map(literal, value))}]"
+    if type(value) is dict:
+        return f"{{{', '.join(f'{literal(key)}: {literal(item)}' for key, item in value.items())}}}"
     if type(value) is float and not math.isfinite(value):
         return f'float("{value}")'
     if type(value) is str:

@@ -3,6 +3,7 @@
 import keyword
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 # What an nn.Module has already, and what a generated method needs for itself.
 _RESERVED = re.compile(
@@ -15,8 +16,8 @@ _RESERVED = re.compile(
 class Names:
     """Each is given out once."""
 
-    def __init__(self) -> None:
-        self._taken: set[str] = set()
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
         self._counts: Counter[str] = Counter()
 
     def numbered(self, stem: str) -> str:

@@ -1,7 +1,7 @@
 """The source and the weights that a checkpoint becomes."""
 
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -31,6 +31,7 @@ _LOAD = '''def load(name={default}):
 _DATA = '''def data():
     """What else the checkpoint holds. {{"tensor": key}} stands for a tensor among the weights."""
     return json.loads(Path(__file__).with_name({file}).read_text(encoding="utf-8"))'''
+_THAWED = ".requires_grad_()  # only some of the layers that share it were frozen"
 
 # What a user must know about a model that has one of these.
 _NOTES = {
@@ -68,19 +69,23 @@ def _weights(model: Call) -> tuple[dict[str, Array], list[str]]:
     arrays, statements = {}, []
     first: dict[Hashable, str] = {}
     places = {id(call): _reach(path) for path, call in model.walk()}
+    frozen = {id(inner) for _, call in model.walk() if call.is_frozen for _, inner in call.walk()}
+    states: dict[str, set[bool]] = defaultdict(set)  # whether the users of each parameter are frozen
     for path, call in model.walk():
         for name, array in call.parameters.items():
             own = _reach((*path, name))
             if _cells(array) in first:
-                statements.append(f"{own} = {first[_cells(array)]}")
+                statements.append(f"{own} = {(source := first[_cells(array)])}")
             elif name == "weight" and array.ndim == 2 and _cells(array.T) in first:
-                statements.append(f"share_transposed({_reach(path)}, {first[_cells(array.T)]})")
+                statements.append(f"share_transposed({_reach(path)}, {(source := first[_cells(array.T)])})")
             else:
-                first[_cells(array)], arrays[".".join((*path, name))] = own, array
+                source = first[_cells(array)] = own
+                arrays[".".join((*path, name))] = array
+            states[source].add(id(call) in frozen)
         arrays |= {".".join((*path, name)): array for name, array in call.buffers.items()}
         if call.pooling:
             statements.append(f"{_reach(path)}.poolings = [{places[id(call.pooling)]}]")
-    return arrays, statements
+    return arrays, statements + [f"{name}{_THAWED}" for name, found in states.items() if len(found) > 1]
 
 
 class Program:
@@ -114,6 +119,8 @@ class Program:
     def _add(self, name: str, record: Record) -> None:
         call = self.translation.model(record, name)
         arrays, statements = _weights(call)
+        for thawed in (line.removesuffix(_THAWED) for line in statements if line.endswith(_THAWED)):
+            self.translation.left["the freezing of weights that a layer which learns shares"].append(thawed)
         for key, array in arrays.items():
             if self.arrays.setdefault(key := f"{name}.{key}" if name else key, array) is not array:
                 raise FormatError(f"two of its tensors would both be called {short(key)}")

@@ -1,16 +1,19 @@
 """What each class of Torch7 becomes. A name without `nn.` before it is defined in `parts/`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from threpl.checkpoints import layers
 from threpl.checkpoints.pytorch import containers
-from threpl.checkpoints.pytorch.calls import Call, Code, entry_of
+from threpl.checkpoints.pytorch.calls import Call, Code
 from threpl.checkpoints.pytorch.declarations import Declaration, declarations
 from threpl.checkpoints.pytorch.saved import NoRule, Saved
+from threpl.checkpoints.pytorch.sharing import entry_of, forked, is_shared, merged
 from threpl.core.dtypes import Array
 from threpl.core.tensor import Tensor
 from threpl.formats.layers import recurrent
@@ -33,7 +36,11 @@ def _plain(function: str, *fields: str) -> Rule:
 
 
 def _activation(function: str, *fields: str) -> Rule:
-    return lambda s: Call(function, *map(s.number, fields), inplace=(own := s.works_in_place()) or None).giving(own)
+    def rule(s: Saved) -> Call:
+        numbers, settles = list(map(s.number, fields)), function in ("nn.ReLU", "nn.ReLU6", "nn.Hardtanh")
+        return s.in_place(Call(function, *numbers), Call(function, *numbers, inplace=True), settles=settles)
+
+    return rule
 
 
 def _apply(function: str, *fields: str) -> Rule:
@@ -105,11 +112,15 @@ def _maximum(axes: str) -> Rule:
 
 
 def _average(axes: str) -> Rule:
-    return lambda s: _pooling(
-        s, f"nn.AvgPool{len(axes)}d", axes,
-        count_include_pad=_unless(s.flag("count_include_pad", True), True),
-        divisor_override=None if s.flag("divide", True) else 1,
-    )  # fmt: skip
+    def rule(s: Saved) -> Call:
+        counts_padding = s.flag("count_include_pad", True)
+        call = _pooling(s, f"nn.AvgPool{len(axes)}d", axes, count_include_pad=_unless(counts_padding, True))
+        if s.flag("divide", True):
+            return call
+        # It scales the mean up by the kernel's size, which gives more than the sum where a window is cut short.
+        return Call("nn.Sequential", call, Call("Apply", Code("torch.mul"), prod(s.along("k", axes))))
+
+    return rule
 
 
 def _subsampling(s: Saved) -> Call:
@@ -178,16 +189,17 @@ def _batch_norm(rank: int) -> Rule:
 
 
 def _dropout(function: str) -> Rule:
-    def rule(s: Saved) -> Call:
+    def call(s: Saved, in_place: bool) -> Call:
         p = s.number("p")
-        call = Call(function, p)
+        dropping = Call(function, p, inplace=in_place or None)
         if s.flag("stochastic_inference"):
-            call = Call("Apply", Code(f"F.{function.removeprefix('nn.').lower()}"), p)
-        if not s.flag("v2"):  # it scaled in evaluation, where PyTorch scales in training
-            return Call("nn.Sequential", call, Call("Apply", Code("torch.mul"), 1 - p))
-        return s.passing(call) if s.flag("inplace") else call
+            dropping = Call("Apply", Code(f"F.{function.removeprefix('nn.').lower()}"), p, *[True, True] * in_place)
+        if s.flag("v2"):
+            return dropping
+        # It scaled in evaluation, where PyTorch scales in training.
+        return Call("nn.Sequential", dropping, Call("Apply", Code("Tensor.mul_" if in_place else "torch.mul"), 1 - p))
 
-    return rule
+    return lambda s: s.in_place(s.copying(call(s, False)), call(s, True), settles=s.flag("v2"))
 
 
 def _embedding(s: Saved) -> Call:
@@ -207,16 +219,34 @@ def _learned(function: str, name: str, field: str = "") -> Rule:
 def _by_constant(name: str) -> Rule:
     def rule(s: Saved) -> Call:
         if s.has("constant_scalar"):
-            return _learned("Add", "bias", "constant_scalar")(s).frozen()
-        own = s.works_in_place()
-        return _apply(f"Tensor.{name}_" if own else f"torch.{name}", "constant_scalar")(s).giving(own)
+            plain, changing = (_learned("Add", "bias", "constant_scalar")(s).frozen() for _ in range(2))
+            changing.options["inplace"] = True
+            return s.in_place(plain, changing)
+        return s.in_place(*(_apply(text, "constant_scalar")(s) for text in (f"torch.{name}", f"Tensor.{name}_")))
 
     return rule
 
 
 def _sum(s: Saved) -> Call:
-    own = s.works_in_place(entry_of(s.sharing, 0))
-    return Call("Combine", Code("Tensor.add_" if own else "torch.add")).giving(own)
+    plain, changing = Call("Combine", Code("torch.add")), Call("Combine", Code("Tensor.add_"))
+    return s.in_place(plain, changing, entry_of(s.sharing, 0))
+
+
+def _replicate(s: Saved) -> Call:
+    call = Call("Replicate", count := s.whole("nfeatures"), s.position("dim"), sample_rank=s.optional("ndim"))
+    if count == 1:
+        return s.passing(call)
+    if s.fork() in s.translator.changed:
+        raise NoRule("its slices are the same cells, which a layer after it changes in place")
+    return s.seeming_to_pass(call).giving(replace(merged(forked(s.sharing, s.fork())), repeats=True))
+
+
+def _contiguous(s: Saved) -> Call:
+    return s.viewing(_apply("Tensor.contiguous")(s) if is_shared(s.sharing) else Call("nn.Identity"))
+
+
+def _prelu(s: Saved) -> Call:
+    return _learned("nn.PReLU" if s.array("weight").size == 1 else "PReLU", "weight")(s)
 
 
 def _along(function: str) -> Rule:
@@ -264,7 +294,7 @@ def _copy(s: Saved) -> Call:
     kinds = [x.dtype.is_float for x in (s["gradInput"], s["output"]) if type(x) is Tensor]
     if s.flag("passesThrough"):
         return _identity(s)
-    return Call("nn.Identity") if all(kinds) else Call("Convert") if kinds[-1] else _apply("Tensor.long")(s)
+    return s.copying(Call("nn.Identity") if all(kinds) else Call("Convert") if kinds[-1] else _apply("Tensor.long")(s))
 
 
 def _weight_norm(s: Saved) -> Call:
@@ -309,6 +339,7 @@ def _torch_rnn(function: str, gates: list[int]) -> Rule:
         weight = s.array("weight", inputs + hidden, len(gates), hidden)[:, gates].reshape(inputs + hidden, -1).T
         bias = s.array("bias", len(gates), hidden)[gates].ravel()
         call = Call(function, inputs, hidden, batch_first=True, remembers=s.flag("remember_states") or None)
+        call.options["has_one_bias"] = True
         call.with_parameters(weight_ih_l0=weight[:, :inputs], weight_hh_l0=weight[:, inputs:])
         return call.with_parameters(bias_ih_l0=bias, bias_hh_l0=np.zeros_like(bias))
 
@@ -370,10 +401,8 @@ _TABLE: dict[str, Rule] = {
     "Parallel": lambda s: containers.side_by_side(
         s, "Parallel", s.entries(), input_dim=s.position("inputDimension"), dim=s.position("outputDimension")
     ),
-    "MapTable": lambda s: containers.side_by_side(
-        s, "MapTable", [s["module"]] if s.flag("shared", True) else s.entries()
-    ),
-    "Bottle": lambda s: Call("Bottle", s.converted(s.entries()[0], 0), rank=_unless(s.whole("nInputDim"), 2)),
+    "MapTable": containers.mapped,
+    "Bottle": lambda s: containers.around(s, "Bottle", rank=_unless(s.whole("nInputDim"), 2)),
     "Decorator DontCast NaN Profile GPU DataParallelTable": containers.inner,
     "WeightNorm": _weight_norm,
     # Tables
@@ -392,7 +421,7 @@ _TABLE: dict[str, Rule] = {
     "NarrowTable": lambda s: s.passing(Call("NarrowTable", i := s.position("offset"), i + s.whole("length"))),
     "FlattenTable": lambda s: s.passing(Call("FlattenTable")),
     "ZipTable": lambda s: s.passing(Call("ZipTable")),
-    "ZipTableOneToMany": lambda s: Call("ZipTableOneToMany").giving(True),
+    "ZipTableOneToMany": lambda s: Call("ZipTableOneToMany").giving(merged(forked(s.sharing, s.fork()))),
     "MixtureTable": lambda s: Call("MixtureTable", dim=s.position("dim") if s["dim"] else None),
     "CriterionTable": lambda s: Call("CriterionTable", s.converted(s["criterion"], "criterion")),
     "nngraph.JustElement": lambda s: s.passing(Call("SelectTable", 0)),
@@ -404,14 +433,15 @@ _TABLE: dict[str, Rule] = {
     "PairwiseDistance": lambda s: Call("PairwiseDistance", s.number("norm"), eps=0),
     "Index": lambda s: Call("Index", s.position("dimension")),
     # Shapes and types
-    "Identity Contiguous PrintSize": _identity,
+    "Identity PrintSize": _identity,
+    "Contiguous": _contiguous,
     "Copy": _copy,
-    "Convert": lambda s: Call("Convert", s.text("inputShape"), s.text("outputShape")),
-    "View": lambda s: s.passing(Call("View", *s.sizes("size"), sample_rank=s.optional("numInputDims"))),
-    "Reshape": lambda s: s.passing(
+    "Convert": lambda s: s.copying(Call("Convert", s.text("inputShape"), s.text("outputShape"))),
+    "View": lambda s: s.viewing(Call("View", *s.sizes("size"), sample_rank=s.optional("numInputDims"))),
+    "Reshape": lambda s: s.viewing(
         Call("Reshape", *s.sizes("size"), is_batch=None if s["batchMode"] is None else s.flag("batchMode"))
     ),
-    "Collapse": lambda s: s.passing(Call("Collapse", s.whole("nInputDim"))),
+    "Collapse": lambda s: s.viewing(Call("Collapse", s.whole("nInputDim"))),
     "Narrow": _narrow,
     "Select": lambda s: Call("Select", s.position("dimension"), s.position("index")),
     "Squeeze": lambda s: s.passing(
@@ -419,7 +449,7 @@ _TABLE: dict[str, Rule] = {
     ),
     "Unsqueeze": lambda s: s.passing(Call("Unsqueeze", _within_sample(s, s.position("pos"), added=1))),
     "Transpose": _transpose,
-    "Replicate": lambda s: Call("Replicate", s.whole("nfeatures"), s.position("dim"), sample_rank=s.optional("ndim")),
+    "Replicate": _replicate,
     "Padding": _padding,
     # Weights
     "Linear": _linear,
@@ -436,10 +466,10 @@ _TABLE: dict[str, Rule] = {
     # Activations
     "ReLU": _activation("nn.ReLU"),
     "Clamp": _DECLARED["HardTanh"],
-    "PReLU": _learned("nn.PReLU", "weight"),
+    "PReLU": _prelu,
     "CReLU": _plain("CReLU", "nInputDims"),
-    "Tanh": lambda s: _apply("torch.tanh_")(s).giving(True) if s.works_in_place() else Call("nn.Tanh"),
-    "Sigmoid": lambda s: _apply("torch.sigmoid_")(s).giving(True) if s.works_in_place() else Call("nn.Sigmoid"),
+    "Tanh": lambda s: s.in_place(Call("nn.Tanh"), _apply("torch.tanh_")(s)),
+    "Sigmoid": lambda s: s.in_place(Call("nn.Sigmoid"), _apply("torch.sigmoid_")(s)),
     "GatedLinearUnit": lambda s: Call("nn.GLU", s.position("dim", -1)),
     "SoftMax SpatialSoftMax": _softmax("Softmax"),
     "LogSoftMax SpatialLogSoftMax": _softmax("LogSoftmax"),
@@ -490,13 +520,13 @@ _TABLE: dict[str, Rule] = {
     "Dropout": _dropout("nn.Dropout"),
     "SpatialDropout": _dropout("Dropout2d"),
     "VolumetricDropout": _dropout("nn.Dropout3d"),
-    "GradientReversal": lambda s: Call("ScaleGradient", -s.number("lambda")),
-    "ZeroGrad": lambda s: Call("ScaleGradient", 0),
+    "GradientReversal": lambda s: s.seeming_to_pass(Call("ScaleGradient", -s.number("lambda"))),
+    "ZeroGrad": lambda s: s.seeming_to_pass(Call("ScaleGradient", 0)),
     # Other projects' layers
     " ".join(recurrent.CLASSES): _cudnn_recurrent,
     "InstanceNormalization": lambda s: _normalisation(s, "nn.InstanceNorm2d", s.whole("nOutput"), affine=False),
     "ShaveImage": lambda s: Call("nn.ZeroPad2d", -s.whole("size")),
-    "TotalVariation": _plain("TotalVariation", "strength"),
+    "TotalVariation": lambda s: s.seeming_to_pass(Call("TotalVariation", s.number("strength"))),
     "Inception": lambda s: Call("Inception", s.converted(s["module"] or s.entries()[0], 0, s.sharing)),
     "LSTM": _torch_rnn("LSTM", [0, 1, 3, 2]),
     "VanillaRNN": _torch_rnn("RNN", [0]),

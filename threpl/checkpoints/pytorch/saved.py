@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any, Protocol
 
-from threpl.checkpoints.pytorch.calls import Call, Sharing, is_shared
+from threpl.checkpoints.pytorch.calls import Call, Code
+from threpl.checkpoints.pytorch.sharing import OWN, Memory, Sharing, is_shared, merged
 from threpl.core.dtypes import Array
 from threpl.core.storage import Storage
 from threpl.core.tensor import MAX_RANK, Tensor
@@ -17,11 +18,14 @@ class NoRule(ValueError):
 
 
 class Translator(Protocol):
-    changes_in_place: int  # how many layers so far do
     calls: dict[int, Call]  # by the id of the record
+    changed: set[Hashable]  # the forks whose memory some layer changes in place
+    left: dict[str, list[str]]
+    path: list[str]
     unpooled: set[int]
 
-    def layer(self, value: Any, key: str, sharing: Sharing) -> Call: ...
+    def layer(self, value: Any, key: str, sharing: Sharing, held: Iterable[Sharing]) -> Call: ...
+    def is_within(self, value: Any) -> bool: ...
     def define(self, stem: str, body: str) -> str: ...
 
 
@@ -91,15 +95,55 @@ class Saved:
             raise NoRule("it lacks a layer that it should hold")
         return Saved(value, self.sharing, self.translator)
 
-    def converted(self, value: Any, key: str | int, sharing: Sharing = False) -> Call:
-        return self.translator.layer(value, str(key), sharing)
+    def converted(self, value: Any, key: str | int, sharing: Sharing = OWN, held: Iterable[Sharing] = ()) -> Call:
+        """`held` has the values that this layer still needs once that module has run."""
+        return self.translator.layer(value, str(key), sharing, held)
+
+    def place(self, field: str = "") -> str:
+        return ".".join(filter(None, [*self.translator.path, field])) or "the top level"
+
+    def leaves_behind(self, what: str, field: str = "") -> None:
+        self.translator.left[what].append(self.place(field))
+
+    def fork(self, node: int = 0) -> Hashable:
+        """Names a place in this layer where a value is handed to several."""
+        return *self.translator.path, node
+
+    def copies_at(self, fork: Hashable, sharing: Sharing) -> bool:
+        """A copy keeps a change in place from the caller's tensor, and from any that autograd has saved."""
+        return fork in self.translator.changed and not is_shared(sharing)
 
     def passing(self, call: Call) -> Call:
         """For a layer whose output is its input, or a view of that."""
-        return call.giving(is_shared(self.sharing))
+        return call.giving(merged(self.sharing))
 
-    def works_in_place(self, sharing: Sharing | None = None) -> bool:
-        """Only where other layers see the change. Elsewhere it would alter nothing, and hinder autograd."""
-        does = self.flag("inplace") and is_shared(self.sharing if sharing is None else sharing)
-        self.translator.changes_in_place += does
-        return does
+    def viewing(self, call: Call) -> Call:
+        """For a layer that passes on an input which is contiguous, and copies any other."""
+        return call if isinstance(self.sharing, Memory) and self.sharing.repeats else self.passing(call)
+
+    def _is_input_changed(self) -> bool:
+        return bool(self.translator.changed & merged(self.sharing).forks.keys())
+
+    def copying(self, call: Call) -> Call:
+        """For a layer that copies in Lua, where PyTorch's may give its input back."""
+        return Call("nn.Sequential", call, Call("Apply", Code("torch.clone"))) if self._is_input_changed() else call
+
+    def seeming_to_pass(self, call: Call) -> Call:
+        """For a layer that passes its input on in Lua, and a copy in PyTorch."""
+        if self._is_input_changed():
+            raise NoRule("it passes on memory that several layers see, and one of them works in place")
+        return self.passing(call)
+
+    def in_place(self, plain: Call, changing: Call, sharing: Sharing | None = None, settles: bool = False) -> Call:
+        """`changing` only where other layers see the change. Elsewhere it would alter nothing, and hinder autograd.
+
+        A layer `settles` if a second run on the same cells changes nothing.
+        """
+        if not self.flag("inplace"):
+            return plain
+        sharing = self.sharing if sharing is None else sharing
+        forks = merged(sharing).forks
+        if not forks or (settles and isinstance(sharing, Memory) and sharing.repeats and len(forks) == 1):
+            return plain.giving(sharing)
+        self.translator.changed.update(forks)
+        return changing.giving(sharing)

@@ -1,50 +1,73 @@
 """Applying the rules to the models of a checkpoint."""
 
-import re
 from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from threpl.checkpoints import layers, tree
-from threpl.checkpoints.layers import Role
-from threpl.checkpoints.pytorch.calls import Call, Sharing, class_body, literal
+from threpl.checkpoints.pytorch import unfinished
+from threpl.checkpoints.pytorch.calls import Call
 from threpl.checkpoints.pytorch.names import Names
 from threpl.checkpoints.pytorch.rules import RULES
 from threpl.checkpoints.pytorch.saved import NoRule, Saved
+from threpl.checkpoints.pytorch.sharing import OWN, Sharing, made_by, merged
 from threpl.checkpoints.wording import short
-from threpl.formats.t7.values import FormatError, List, Record, SavedFunction
+from threpl.formats.t7 import bytecode
+from threpl.formats.t7.values import FormatError, Record, SavedFunction
 
 _DEEPEST = 90  # Python reads no more than 200 nested brackets
 _MOST_LAYERS = 200_000  # containers that share containers can have astronomically many
-_METHODS = ("forward", "updateOutput")
+_FORWARD = ("forward", "updateOutput")
+_FREEZING = ("accGradParameters", "updateParameters", "parameters")  # if they do nothing
+_TRAINING = (*_FREEZING, "backward", "updateGradInput")
+# The `backward` of these calls their modules' `backward`, and never their own `accGradParameters`.
+_DELEGATING = ("nn.Sequential", "nn.Concat", "nn.DepthConcat", "nn.ConcatTable")
+_WITHOUT_OUTPUT = ("nn.Identity", "nn.SelectTable")  # they give the very object that they were given
+_OVERWRITES = "it is used at two places, and in Lua its second output overwrites the first while that is still needed"
 
 
 class Translation:
     def __init__(self) -> None:
-        self.changes_in_place = self.count = 0
+        self.count = 0
         self.calls: dict[int, Call] = {}
+        self.changed: set[Hashable] = set()
         self.classes: dict[tuple[str, str], str] = {}  # the name for each stem and body
         self.missing: dict[str, list[str]] = defaultdict(list)  # places, by what is wrong there
+        self.left: dict[str, list[str]] = defaultdict(list)  # places, by what stays behind there
         self.has_training_layers = False
         self.unpooled: set[int] = set()  # the ids of the poolings that some layer undoes
-        self._names, self._path = Names(), list[str]()
+        self.path: list[str] = []
+        self._names = Names()
+        self._within: list[Record] = []
+        self._held: list[Iterable[Sharing]] = []
 
     def define(self, stem: str, body: str) -> str:
         if (stem, body) not in self.classes:
             self.classes[stem, body] = self._names.numbered(stem)
         return self.classes[stem, body]
 
-    def model(self, record: Record, name: str) -> Call:
-        self.calls.clear()
-        found = (entry.value for entry in tree.build(record) if layers.is_layer(entry.value))
-        self.unpooled = {id(x.fields.get("pooling")) for x in found if x.class_name == "nn.SpatialMaxUnpooling"}
-        return self.layer(record, name, False)
+    def is_within(self, value: Any) -> bool:
+        return any(value is record for record in self._within)
 
-    def layer(self, value: Any, key: str, sharing: Sharing) -> Call:
-        self._path.append(key)
-        self.count += 1
-        if len(self._path) > _DEEPEST or self.count > _MOST_LAYERS:
-            raise FormatError(f"its layers are nested over {_DEEPEST} deep, or number over {_MOST_LAYERS:,}")
+    def model(self, record: Record, name: str) -> Call:
+        """A trial comes first, since a layer's call depends on what later layers change in place."""
+        found = (entry.value for entry in tree.build(record) if layers.is_layer(entry.value))
+        trial = Translation()
+        trial.unpooled = {id(x.fields.get("pooling")) for x in found if x.class_name.endswith("MaxUnpooling")}
+        trial.layer(record, name, OWN, ())
+        self.calls, self.changed, self.unpooled = {}, trial.changed, trial.unpooled
+        return self.layer(record, name, OWN, ())
+
+    def layer(self, value: Any, key: str, sharing: Sharing, held: Iterable[Sharing]) -> Call:
         record = value if type(value) is Record else Record("a value that is no layer")
+        if self.is_within(record):
+            raise FormatError(f"one of its layers, an {short(record.class_name)}, holds itself")
+        self.path.append(key)
+        self._within.append(record)
+        self._held.append(held)
+        self.count += 1
+        if len(self.path) > _DEEPEST or self.count > _MOST_LAYERS:
+            raise FormatError(f"its layers are nested over {_DEEPEST} deep, or number over {_MOST_LAYERS:,}")
         layer = Saved(record, sharing, self)
         try:
             call = self._by_rule(layer)
@@ -52,48 +75,40 @@ class Translation:
             raise
         except (ValueError, TypeError, LookupError, ArithmeticError) as error:
             reason = str(error) if isinstance(error, NoRule) else f"its fields do not fit together: {error}"
-            place = ".".join(filter(None, self._path)) or "the top level"
-            self.missing[short(record.class_name) + f" ({short(reason)})" * bool(reason)].append(place)
-            call = self._to_fill_in(layer)
+            self.missing[short(record.class_name) + f" ({short(reason)})" * bool(reason)].append(layer.place())
+            call = unfinished.to_fill_in(layer)
+        if record.class_name not in _WITHOUT_OUTPUT:
+            call.sharing = made_by(call.sharing, record)
+        call.is_frozen |= self._is_frozen(layer)
         self.has_training_layers |= layer["train"] is True and call.function.startswith(("BatchNorm", "nn.Dropout"))
         self.calls[id(record)] = call
-        self._path.pop()
+        del self.path[-1], self._within[-1], self._held[-1]
         return call
 
     def _by_rule(self, layer: Saved) -> Call:
-        if layer.record.class_name not in RULES:
+        record = layer.record
+        if record.class_name not in RULES:
             raise NoRule("")
-        if own := [name for name in _METHODS if type(layer[name]) is SavedFunction]:
+        if own := [name for name in _FORWARD if type(layer[name]) is SavedFunction]:
             raise NoRule(f"it has a Lua function of its own for {own[0]}")
-        return RULES[layer.record.class_name](layer)
-
-    def _to_fill_in(self, layer: Saved) -> Call:
-        """A class that holds what the layer saved, and lacks only a `forward`."""
-        names, record = Names(), layer.record
-        lines = ["super().__init__(*modules)", "self.settings = settings"]
-        modules = layer["modules"] if type(layer["modules"]) is List else []
-        call = Call("", *(self.layer(module, str(i), False) for i, module in enumerate(modules)))
-        settings = {}
-        for key, value, role in sorted((f for f in layers.own_fields(record) if type(f[0]) is str), key=lambda f: f[0]):
-            if role is not Role.SCRATCH and layer.has(key) and value.count <= len(value.storage):
-                name, zeros = names.like(key, "tensor"), f"torch.zeros({literal(value.sizes)})"
-                if role is Role.PARAMETER and value.dtype.is_float:
-                    call.parameters[name] = value.array
-                    lines.append(f"self.{name} = nn.Parameter({zeros})")
-                else:
-                    call.buffers[name] = value.array
-                    lines.append(f'self.register_buffer("{name}", {zeros}{".long()" * (not value.dtype.is_float)})')
-            elif type(value) in (int, float, bool, str) and key != "train" and not key.startswith("_"):
-                settings[names.like(key, "setting")] = value
-        call.options = settings
-        message = literal(f"fill in the forward pass of {short(record.class_name)}")
-        methods = {
-            "__init__(self, *modules, **settings)": lines,
-            "forward(self, x)": [f"raise NotImplementedError({message})  # TODO"],
-        }
-        stem = re.sub(r"\W", "", record.class_name.rpartition(".")[2][:60], flags=re.ASCII)
-        call.function = self.define(f"Todo{stem}", class_body("Branches", methods))
+        if id(record) in self.calls and any(record in merged(tuple(held)).makers for held in self._held):
+            raise NoRule(_OVERWRITES)
+        call = RULES[record.class_name](layer)
+        if record in merged(layer.sharing).makers - merged(call.sharing).makers and "modules" not in record:
+            raise NoRule(_OVERWRITES)  # it would write over its own input
         return call
+
+    def _is_frozen(self, layer: Saved) -> bool:
+        """Scripts freeze a layer by giving it a method that does nothing."""
+        own = [name for name in _TRAINING if type(layer[name]) is SavedFunction]
+        if "accGradParameters" in own and all(record.class_name in _DELEGATING for record in self._within):
+            own.remove("accGradParameters")
+            layer.leaves_behind("an accGradParameters that Lua's backward never called, so that it froze nothing")
+        freezing = [name for name in own if name in _FREEZING and bytecode.does_nothing(layer[name].code)]
+        for name in own:
+            if name not in freezing:
+                layer.leaves_behind("a layer's own Lua function for training", name)
+        return bool(freezing)
 
     def report(self) -> list[str]:
         return [

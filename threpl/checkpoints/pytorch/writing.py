@@ -65,6 +65,6 @@ def write(source: str, root: Any, name: str, keeps_going: bool, is_forced: bool)
     lines.append(f"Wrote {short(str(weights_path), 1000)}: {counted(len(program.arrays), 'tensor')}, {size_text(size)}")
     if data_path:
         lines.append(f"Wrote {short(str(data_path), 1000)}: {listed(sorted(data)) if type(data) is dict else 'a list'}")
-    left = [f"{why}: {listed(names)}" for why, names in program.contents.left.items()]
+    left = [f"{why}: {listed(names)}" for why, names in (program.contents.left | program.translation.left).items()]
     sections = ("To fill in, at TODO:", missing), ("Left behind:", left)
     return lines + [line for title, items in sections if items for line in (title, *(f"  {item}" for item in items))]

@@ -63,7 +63,7 @@ class TimeFirst(nn.Module):
     """Has a layer take time before features."""
 
     def forward(self, x: Tensor) -> Tensor:
-        return super().forward(x.transpose(-1, -2)).transpose(-1, -2)
+        return super().forward(x.transpose(-1, -2)).transpose(-1, -2).contiguous()
 
 
 class TemporalConvolution(TimeFirst, nn.Conv1d):
@@ -157,8 +157,10 @@ class DivisiveNormalization(SubtractiveNormalization):
 class Recurrent(nn.Module):
     """Gives only the outputs. It takes x, [h0, x] or [c0, h0, x]. If it `remembers`, each call carries on the last."""
 
-    def __init__(self, *sizes: int, remembers: bool = False, **settings: Any) -> None:
+    def __init__(self, *sizes: int, remembers: bool = False, has_one_bias: bool = False, **settings: Any) -> None:
         super().__init__(*sizes, **settings)
+        if has_one_bias:  # PyTorch's second one stays zero, or their sum would learn twice as fast
+            self.bias_hh_l0.requires_grad_(False)
         self.remembers = remembers
         self.reset_states()
 

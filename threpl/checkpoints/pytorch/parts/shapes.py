@@ -22,6 +22,7 @@ class View(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         batch = x.shape[: max(x.dim() - self.sample_rank, 0)] if self.sample_rank else ()
+        x = x.contiguous()  # so that it gives a view only where Torch7 does
         if -1 in self.sizes:
             return x.reshape(prod(batch), *self.sizes) if batch else x.reshape(self.sizes)
         return x.reshape(-1, *self.sizes) if batch or x.numel() != prod(self.sizes) else x.reshape(self.sizes)
@@ -36,7 +37,7 @@ class Reshape(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         is_batch = (x.numel() != prod(self.sizes) or x.size(0) == 1) if self.is_batch is None else self.is_batch
-        return x.reshape(x.size(0), *self.sizes) if is_batch else x.reshape(self.sizes)
+        return x.contiguous().view((x.size(0), *self.sizes) if is_batch else self.sizes)
 
 
 class Collapse(nn.Module):
@@ -45,7 +46,7 @@ class Collapse(nn.Module):
         self.sample_rank = sample_rank
 
     def forward(self, x: Tensor) -> Tensor:
-        return x.flatten(1 if x.dim() > self.sample_rank else 0)
+        return x.contiguous().flatten(1 if x.dim() > self.sample_rank else 0)
 
 
 class Narrow(nn.Module):
@@ -105,8 +106,8 @@ class Replicate(nn.Module):
         self.count, self.dim, self.sample_rank = count, dim, sample_rank
 
     def forward(self, x: Tensor) -> Tensor:
-        is_batch = self.sample_rank is not None and x.dim() > self.sample_rank
-        return torch.stack([x] * self.count, self.dim + is_batch)
+        dim = self.dim + (self.sample_rank is not None and x.dim() > self.sample_rank)
+        return x.unsqueeze(dim) if self.count == 1 else torch.stack([x] * self.count, dim)
 
 
 class Padding(nn.Module):

@@ -80,7 +80,7 @@ class Parallel(Branches):
         self.input_dim = input_dim
 
     def forward(self, x: Tensor) -> Tensor:
-        return joined([self[i](piece) for i, piece in enumerate(x.unbind(self.input_dim))], self.dim)
+        return joined([self[i](x.select(self.input_dim, i)) for i in range(x.size(self.input_dim))], self.dim)
 
 
 class MapTable(Branches):
@@ -99,7 +99,9 @@ class Bottle(nn.Sequential):
 
     def forward(self, x: Tensor) -> Tensor:
         last = x.dim() - self.rank
-        return self[0](x) if last <= 0 else self[0](x.flatten(0, last)).unflatten(0, x.shape[: last + 1])
+        if last <= 0:
+            return self[0](x)
+        return self[0](x.contiguous().flatten(0, last)).contiguous().unflatten(0, x.shape[: last + 1])
 
 
 class Combine(nn.Module):
@@ -110,6 +112,8 @@ class Combine(nn.Module):
         self.function = function
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        if len(inputs) == 1 and self.function is not Tensor.add_:
+            return inputs[0].clone()
         return reduce(lambda a, b: self.function(a, b.reshape_as(a)), inputs)
 
     def extra_repr(self) -> str:

@@ -77,13 +77,20 @@ def stretched(value: Tensor, x: Tensor) -> Tensor:
     return value.reshape(x.shape[1:] if value.numel() > 1 else ())
 
 
-class Add(nn.Module):
-    def __init__(self, *sizes: int) -> None:
-        super().__init__()
-        self.bias = nn.Parameter(torch.zeros(sizes))
+class PReLU(nn.PReLU):
+    """It also takes one vector, with a slope for each element."""
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + stretched(self.bias, x)
+        return super().forward(x.unsqueeze(0)).squeeze(0) if x.dim() == 1 else super().forward(x)
+
+
+class Add(nn.Module):
+    def __init__(self, *sizes: int, inplace: bool = False) -> None:
+        super().__init__()
+        self.bias, self.inplace = nn.Parameter(torch.zeros(sizes)), inplace
+
+    def forward(self, x: Tensor) -> Tensor:
+        return (x.add_ if self.inplace else x.add)(stretched(self.bias, x))
 
 
 class Mul(nn.Module):
