@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Time workloads.lua on threpl and, given one, on a real Torch7.
+"""Time workloads.lua and sweep.lua on threpl and, given one, on a real Torch7.
 
     benchmark.py [--peer PATH/TO/REAL/th] [--th threpl] [GROUP...]
 
 Each figure is the best of several runs. Torch7 gets the better of its default threading and one
 thread; threpl runs with its defaults, on the runtime that THREPL_LUA chooses. With a peer, exits 1
-when a checksum differs or a group's geometric mean misses its target.
+when a checksum differs, a group's geometric mean misses its target, or the sweep has a bad row: one
+that runs at under half of Torch7's speed and loses over 20 microseconds a call.
 """
 
 from __future__ import annotations
@@ -19,7 +20,8 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-WORKLOADS = Path(__file__).resolve().parent / "workloads.lua"
+SCRIPTS = Path(__file__).resolve().parent
+SWEEP_TARGETS = {"tiny": 1.5, "middle": 1.4, "large": 2}
 TARGETS = {
     "scalar": 10,
     "small": 2,
@@ -30,7 +32,12 @@ TARGETS = {
     "models": 1.5,
     "data": 1.5,
     "io": 2,
+    "pictures": 1,
+    "steps": 1.5,
+    "fresh": 1,
+    **SWEEP_TARGETS,
 }
+BAD_SPEEDUP, BAD_LOSS = 0.5, 20e-6
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 ROUNDS = 2
 
@@ -38,7 +45,8 @@ Results = dict[str, tuple[float, float]]  # workload -> (best seconds, checksum)
 
 
 def measure(command: str, group: str, env: dict[str, str], results: Results) -> None:
-    argv = [*shlex.split(command), str(WORKLOADS), group]
+    script = SCRIPTS / ("sweep.lua" if group in SWEEP_TARGETS else "workloads.lua")
+    argv = [*shlex.split(command), str(script), group]
     run = subprocess.run(argv, env=os.environ | env, capture_output=True, text=True, check=False)
     if run.returncode:
         sys.exit(f"{run.stderr[-1500:]}\n{command} failed on group {group}")
@@ -49,17 +57,20 @@ def measure(command: str, group: str, env: dict[str, str], results: Results) -> 
 
 def compare(group: str, ours: Results, peer: Results) -> bool:
     """Print one group side by side. Gives whether it is right, and fast enough."""
-    speedups, all_agree = [], True
+    speedups, all_agree, bad_rows = [], True, 0
     for name, (peer_seconds, peer_sum) in peer.items():
         seconds, checksum = ours[name]
         agrees = math.isclose(checksum, peer_sum, rel_tol=1e-3)
         all_agree &= agrees
         speedups.append(peer_seconds / seconds)
         note = "" if agrees else f"  WRONG RESULT {checksum} != {peer_sum}"
-        print(f"{name:34}{seconds * 1e3:11.2f}{peer_seconds * 1e3:11.2f}{speedups[-1]:9.2f}x{note}")
+        if group in SWEEP_TARGETS and speedups[-1] < BAD_SPEEDUP and seconds - peer_seconds > BAD_LOSS:
+            bad_rows += 1
+            note += "  BAD ROW"
+        print(f"{name:56}{seconds * 1e3:11.4f}{peer_seconds * 1e3:11.4f}{speedups[-1]:9.2f}x{note}")
     mean = geometric_mean(speedups)
-    print(f"{group}: {mean:.2f}x (target {TARGETS[group]}, worst {min(speedups):.2f})")
-    return all_agree and mean >= TARGETS[group]
+    print(f"{group}: {mean:.2f}x (target {TARGETS[group]}, worst {min(speedups):.2f}, {bad_rows} bad rows)")
+    return all_agree and not bad_rows and mean >= TARGETS[group]
 
 
 def main() -> int:
@@ -68,7 +79,7 @@ def main() -> int:
     parser.add_argument("--peer", help="the real Torch7's th")
     parser.add_argument("--th", default=shlex.join([sys.executable, "-m", "threpl"]))
     args = parser.parse_args()
-    print(f"{'workload':34}{'threpl ms':>11}" + f"{'Torch7 ms':>11}{'speed-up':>10}" * bool(args.peer))
+    print(f"{'workload':56}{'threpl ms':>11}" + f"{'Torch7 ms':>11}{'speed-up':>10}" * bool(args.peer))
     ok = True
     for group in args.groups:
         ours: Results = {}
@@ -80,7 +91,7 @@ def main() -> int:
         if peer:
             ok &= compare(group, ours, peer)
         else:
-            print("\n".join(f"{name:34}{seconds * 1e3:11.2f}" for name, (seconds, _) in ours.items()))
+            print("\n".join(f"{name:56}{seconds * 1e3:11.4f}" for name, (seconds, _) in ours.items()))
     return 0 if ok else 1
 
 
