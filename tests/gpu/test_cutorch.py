@@ -194,3 +194,21 @@ def test_profile_shows_the_trips_to_the_host(gpu, device):
         "x = torch.eye(2):cuda() torch.inverse(x) profile(function() torch.inverse(torch.inverse(x:add(x))) end)"
     )
     assert bool(re.search(r"Computed on the host.*\n.* 2  inverse\n$", text)) == (device != "cpu-as-gpu")
+
+
+@pytest.mark.parametrize("kind", ["Byte", "Char", "Short"])
+def test_indices_may_be_of_the_tensors_own_type(gpu, kind):
+    gpu.run(f"x, at = torch.Cuda{kind}Tensor{{5, 6, 7}}, torch.Cuda{kind}Tensor{{3, 1}}")
+    assert gpu.show("x:index(1, at), x:gather(1, at), x:clone():indexFill(1, at, 2)") == "2[7 5] 2[7 5] 3[2 6 2]"
+    assert "out of range" in gpu.error("x:index(1, at:zero())")
+    assert "invalid arguments" in gpu.error("x:cuda():index(1, at)")
+
+
+def test_geometric_takes_the_chance_of_stopping(gpu):
+    assert float(gpu.show("torch.CudaTensor(10000):geometric(0.8):mean()")) == pytest.approx(1.25, abs=0.03)
+    assert "but is 3" in gpu.error("torch.CudaTensor(1):geometric(3)")
+
+
+def test_a_tensor_with_no_storage_is_on_no_device(gpu):
+    gpu.run("x = torch.CudaTensor()")
+    assert gpu.show("x:getDevice(), x:resize(1):getDevice(), x:storage():getDevice()") == "0 1 1"

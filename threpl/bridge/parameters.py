@@ -18,6 +18,7 @@ from threpl.core.dtypes import (
     CUDA_DOUBLE,
     CUDA_HALF,
     CUDA_INT,
+    CUDA_LONG,
     INT,
     LONG,
     TORCH7_TYPES,
@@ -178,6 +179,12 @@ def _result(optional_in: tuple[str, ...], own: DType | None = None, counts_from_
     return _tensor(own, on_device, optional_in=optional_in, role="result", counts_from_one=counts_from_one)
 
 
+def _accepts_indices(kinds: Sequence[str], dtype: DType) -> bool:
+    """cutorch also takes indices of the operation's own type."""
+    allowed = (LONG, CUDA_LONG, CUDA, CUDA_INT, CUDA_DOUBLE, CUDA_HALF, dtype) if dtype.memory is GPU else (LONG,)
+    return kinds[0] in [f"{other}Tensor" for other in allowed]
+
+
 def _indices(_kind: str, dtype: DType, values: Values) -> Converter:
     tensors, wanted = values.handles.tensors, LONG.within(dtype.memory)
 
@@ -282,7 +289,7 @@ KINDS: dict[str, Kind] = {
     "state": _host_tensor(BYTE, optional_in=_ALWAYS, role="result"),
     "chances": Kind("FloatTensor or DoubleTensor", _one_of(*_CHANCES), _tensors),
     "AnyTensor": _tensor()._replace(label="tensor", accepts=_any_type("Tensor")),
-    "indices": _tensor(LONG, [LONG, CUDA, CUDA_INT, CUDA_DOUBLE, CUDA_HALF])._replace(converter=_indices),
+    "indices": _tensor(LONG)._replace(accepts=_accepts_indices, converter=_indices),
     "Tensors": _derived("table of {}Tensors", "table", _arrays),
     "Storage": Kind("{}Storage", _one_of("{}Storage"), _storages),
     "AnyStorage": Kind("storage", _any_type("Storage"), _storages),

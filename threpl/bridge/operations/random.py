@@ -1,13 +1,14 @@
 """Random numbers. Every form takes an optional generator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from threpl.bridge.signatures import EVERY_TYPE, FLOATING, FUNCTION, NUMERIC, Form, Operation, operation
 from threpl.core import sampling
-from threpl.core.dtypes import Array, DType
+from threpl.core.dtypes import Array
 from threpl.core.generator import Generator
+from threpl.core.memory import GPU
 from threpl.core.shortcuts import Shortcut
 from threpl.core.storage import placed, transfer
 from threpl.core.tensor import Tensor
@@ -28,10 +29,8 @@ def _forms(parameters: str, distribution: Callable[..., Array]) -> tuple[Form, F
     )
 
 
-def _distribution(
-    name: str, what: str, parameters: str, draw: Callable[..., Array], types: Sequence[DType] = FLOATING
-) -> Operation:
-    return operation(name, f"Draws a number, or fills x, from {what}.", *_forms(parameters, draw), types=types)
+def _distribution(name: str, what: str, parameters: str, draw: Callable[..., Array]) -> Operation:
+    return operation(name, f"Draws a number, or fills x, from {what}.", *_forms(parameters, draw), types=FLOATING)
 
 
 def _state(name: str, summary: str, form: Form) -> Operation:
@@ -46,6 +45,13 @@ def _draw_each(distribution: Callable[..., Array]) -> Callable[..., Tensor]:
         return x
 
     return run
+
+
+@adaptor
+def _draw_trials(distribution: Callable[..., Array]) -> Callable[..., Tensor]:
+    """To Torch7, `p` is the chance of going on, and to cutorch that of stopping."""
+    fill = draw_into(distribution)
+    return lambda x, generator, p: fill(x, generator, 1 - p if x.dtype.memory is GPU and 0 < p < 1 else p)
 
 
 def _get_state(generator: Generator, out: Tensor) -> Tensor:
@@ -103,7 +109,13 @@ OPERATIONS = [
         *_forms("p:number=0.5", sampling.bernoulli),
         Form("x:target, gen:Generator, p:chances", _draw_each(sampling.bernoulli)),
     ),
-    _distribution("geometric", "the geometric law (1 - p) p^(i - 1)", "p:number", sampling.geometric, NUMERIC),
+    operation(
+        "geometric",
+        "Draws a number, or fills x, from the geometric law (1 - p) p^(i - 1). For a Cuda tensor, p (1 - p)^(i - 1).",
+        Form("gen:Generator, p:number", draw_one(sampling.geometric), (FUNCTION,)),
+        Form("x:target, gen:Generator, p:number", _draw_trials(sampling.geometric)),
+        types=NUMERIC,
+    ),
     _distribution("uniform", "the uniform law on [low, high)", "low:real=0, high:real=1", sampling.uniform),
     _distribution("normal", "a normal law", "mean:real=0, deviation:real=1", sampling.normal),
     _distribution("logNormal", "the exponential of a normal law", "mean:real=1, deviation:real=2", sampling.log_normal),

@@ -21,15 +21,19 @@ local function walkingCopies(name, count)
    end
 end
 
+local function currentDevice() return require('cutorch').getDevice() end
+
+--- 0 for a tensor that has no storage yet.
+local function deviceOfTensor(x) return x:storage() and currentDevice() or 0 end
+
 for code, record in ipairs(types.all) do
    if record.memory == 'gpu' then
       operations.reveal(code)
       types.isReachable[code] = isInHostMemory and types.isNumber[code]
-      types.Tensor[code].getDevice = function() return require('cutorch').getDevice() end
+      types.Tensor[code].getDevice, types.Storage[code].getDevice = deviceOfTensor, currentDevice
       for count, name in ipairs(isInHostMemory and {} or { 'apply', 'map', 'map2' }) do
          types.Tensor[code][name] = walkingCopies(name, count)
       end
-      types.Storage[code].getDevice = types.Tensor[code].getDevice
    end
 end
 

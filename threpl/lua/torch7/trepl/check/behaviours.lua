@@ -14,7 +14,7 @@ x:bernoulli(0.2) | 0.2 | 0.4
 x:bernoulli(x:clone():fill(0.2)) | 0.2 | 0.4
 x:random(1, 4) | 2.5 | 1.118
 x:random():div(2 ^ 24) | 0.5 | 0.289
-x:geometric(0.5) | 2 | 1.414
+x:geometric(0.8) | 1.25 | 0.559
 x:exponential(2) | 0.5 | 0.5
 x:logNormal(0, 0.25) | 1.032 | 0.262
 x:cauchy():sign() | 0 | 1
