@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from threpl.api.files import *  # noqa: F403
     from threpl.checkpoints.pytorch.running import *  # noqa: F403
     from threpl.embedding import *  # noqa: F403
+    from threpl.embedding.pytorch.module import LuaModule as LuaModule
 else:
     _HOMES = "threpl.api.exports", "threpl.api.files", "threpl.embedding", "threpl.checkpoints.pytorch.running"
 
@@ -24,6 +25,9 @@ else:
 
         if name == "__all__":
             return [public for home in map(import_module, _HOMES) for public in home.__all__]
+        if name == "LuaModule":  # which is not in `__all__`, since it needs PyTorch
+            import_module("threpl.extras").need("torch")
+            return import_module("threpl.embedding.pytorch.module").LuaModule
         # `from threpl import cli` asks here before it looks for the submodule.
         if name.startswith("_") or PathFinder.find_spec(f"threpl.{name}", __spec__.submodule_search_locations):
             raise AttributeError(f"module 'threpl' has no attribute {name!r}")

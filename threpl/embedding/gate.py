@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import codecs
 import contextlib
+import gc
 import signal
 import sys
 import threading
@@ -25,7 +26,7 @@ class Gate:
         session = Interpreter()
         self.link: Link = session.call("python.requests", "link")[0].value
         self.closed = False
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         self._depth = 0
         self._reason: BaseException | None = None  # why Lua is being stopped
         session.allow_interrupts()
@@ -80,7 +81,7 @@ class Gate:
 
     @contextlib.contextmanager
     def _entering(self) -> Iterator[None]:
-        with self._lock:
+        with self.lock:
             if self.closed:
                 raise RuntimeError("the session is closed")
             self.link.thread = threading.get_ident()
@@ -106,7 +107,7 @@ class Gate:
                 del problem, failure  # or the traceback, with the caller's arrays, would wait for the collector
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             if self._depth:
                 raise RuntimeError("a session cannot be closed while it is running")
             if self.closed:
@@ -114,17 +115,18 @@ class Gate:
             self.closed = True
             self.link.session.interrupts.clear()
             try:
-                self.link.session.close()
+                if not gc.is_finalized(self.link.session):  # as it may be, when the Session was in a cycle
+                    self.link.session.close()
             finally:
                 self.link.disconnect()
 
     def close_if_idle(self) -> None:
-        if self._lock.acquire(blocking=False):
+        if self.lock.acquire(blocking=False):
             try:
                 if not self._depth:
                     self.close()
             finally:
-                self._lock.release()
+                self.lock.release()
 
 
 @atexit.register

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import os
+import weakref
 from typing import Any
 
 from threpl.api import exports, tensor  # noqa: F401  the first gives Tensor its methods
@@ -13,8 +14,10 @@ from threpl.bridge.interpreter import LuaError
 from threpl.core.tensor import Tensor
 from threpl.embedding.gate import Gate
 
+_HOSTS: weakref.WeakKeyDictionary[Host, None] = weakref.WeakKeyDictionary()  # in the order of their making
 
-class _Host(Side):
+
+class Host(Side):
     """The conversions of a program that drives Lua. The session and its objects keep this alive, and it keeps Lua."""
 
     copies_tables = False
@@ -23,6 +26,7 @@ class _Host(Side):
     def __init__(self, gate: Gate) -> None:
         super().__init__(gate.link)
         self.gate = gate
+        _HOSTS[self] = None
 
     def __del__(self) -> None:
         self.gate.close_if_idle()
@@ -46,7 +50,7 @@ class Session:
     """
 
     def __init__(self) -> None:
-        self._host = _Host(Gate())
+        self._host = Host(Gate())
 
     def _run(self, request: str, *arguments: object) -> Any:
         try:
@@ -104,6 +108,15 @@ class Session:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+
+def host_of(session: Session) -> Host:
+    return session._host
+
+
+def open_hosts() -> list[Host]:
+    """The newest first."""
+    return [host for host in reversed(list(_HOSTS)) if not host.gate.closed]
 
 
 def _text(value: object, what: str) -> str:

@@ -32,6 +32,10 @@ def _reference(target: LuaObject) -> _Reference:
     return object.__getattribute__(target, "__reference__")
 
 
+def side_of(target: LuaObject) -> Side:
+    return _reference(target).side
+
+
 def reference_of(target: LuaObject, link: Link) -> int:
     """The number under which Lua keeps the value."""
     if _reference(target).side.link is not link:

@@ -50,6 +50,9 @@ local function release(number)
    end
 end
 
+--- Whether Python still refers to a value.
+function crossing.isKept(value) return numbers[value] ~= nil end
+
 --- The number of entries of a table, and whether its keys are just 1 to that number.
 function crossing.survey(source)
    local count, highest = 0, 0

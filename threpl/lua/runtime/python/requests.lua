@@ -1,19 +1,32 @@
 -- What users' Python code can ask of Lua: the work behind `LuaObject` and `threpl.Session`.
 
 local torch = require 'torch'
+local bindings = require 'python.bindings'
 local classes = require 'torch.classes'
 local crossing = require 'python.crossing'
 local interrupts = require 'threpl.interrupts'
+local layers = require 'python.layers'
 local loader = require 'threpl.loader'
 local printer = require 'torch.printer'
+local runs = require 'python.runs'
 require 'python.proxies'
 
 local requests = {}
 local handlers = { type = torch.type, tostring = tostring }
 
+local RUNNING_CODE = { run = true, eval = true, runFile = true, call = true, callMethod = true, set = true }
+
+local function reviewed(...)
+   bindings.review()
+   return ...
+end
+
 --- Runs the handler that the packet's first value names on the others, and gives a packet of the results.
 function requests.answer(copies, ...)
-   local function handle(name, ...) return handlers[name](...) end
+   local function handle(name, ...)
+      if RUNNING_CODE[name] then return reviewed(handlers[name](...)) end
+      return handlers[name](...)
+   end
    return crossing.pack(copies, handle(crossing.unpack(...)))
 end
 
@@ -50,6 +63,9 @@ function handlers.require(name)
    if module == true and _G[name] ~= nil then return _G[name] end -- an old package only sets a global
    return module
 end
+
+--- Calls a function of one of the modules beside this one.
+function handlers.ask(module, name, ...) return require('python.' .. module)[name](...) end
 
 function handlers.getGlobal(name) return _G[name] end
 function handlers.setGlobal(name, value) _G[name] = value end
@@ -126,47 +142,26 @@ function handlers.show(object)
    return table.concat(lines):sub(1, -2)
 end
 
-local function isFloating(value)
-   local name = torch.typename(value)
-   return name == 'torch.FloatTensor' or name == 'torch.DoubleTensor' or name == 'torch.HalfTensor'
-end
-
---- A tensor, or nested plain tables of them, with `change` applied to each.
-local function mapTensors(change, value, depth)
-   if torch.isTensor(value) then return change(value) end
-   if type(value) ~= 'table' or getmetatable(value) then return value end
-   if depth > 100 then error('a table of tensors contains itself, or is nested more than 100 deep') end
-   local mapped = {}
-   for key, entry in pairs(value) do
-      mapped[key] = mapTensors(change, entry, depth + 1)
-   end
-   return mapped
-end
-
---- The tensor type that a module computes in. A container's own may be stale, so its first layer is asked.
-local function typeOf(module)
-   local parameters = module.parameters and module:parameters()
-   if parameters and isFloating(parameters[1]) then return parameters[1]:type() end
-   if module.modules and module.modules[1] then return typeOf(module.modules[1]) end
-   if isFloating(module.gradInput) then return module.gradInput:type() end
-   return isFloating(module.output) and module.output:type() or module._type
-end
-
-local function mapEach(change, ...) return unpack(mapTensors(change, { ... }, 0), 1, select('#', ...)) end
+local function mapEach(change, ...) return unpack(layers.mapTensors(change, { ... }), 1, select('#', ...)) end
 
 --- NumPy's doubles meet float models, and Python's users keep results, which a module would overwrite.
 local function runPass(pass, module, ...)
-   local wanted = typeOf(module)
-   local function convert(x) return wanted and isFloating(x) and x:type(wanted) or x end
+   local wanted = layers.typeOf(module)
+   local function convert(x) return wanted and layers.isFloating(x) and x:type(wanted) or x end
    return mapEach(function(x) return x:clone() end, pass(module, mapEach(convert, ...)))
 end
 
-local function isLayer(object)
-   return classes.nameOf(object) and (torch.isTypeOf(object, 'nn.Module') or torch.isTypeOf(object, 'nn.Criterion'))
+-- The methods that overwrite what a backward of `threpl.LuaModule` may still need.
+local OVERWRITING = {}
+for name in ('forward updateOutput backward forget clearState training evaluate'):gmatch('%a+') do
+   OVERWRITING[name] = true
 end
 
 function handlers.callMethod(object, name, ...)
-   if (name == 'forward' or name == 'backward') and isLayer(object) then return runPass(object[name], object, ...) end
+   if OVERWRITING[name] and layers.isLayer(object) then runs.protect(object) end
+   if (name == 'forward' or name == 'backward') and layers.isLayer(object) then
+      return runPass(object[name], object, ...)
+   end
    return object[name](object, ...)
 end
 
@@ -174,7 +169,10 @@ function handlers.call(f, ...)
    local class = classes.classOf(f)
    if type(f) ~= 'function' and not (class and class.__call) then error('attempt to call a ' .. type(f) .. ' value') end
    -- With nngraph, a call on anything but data makes a node.
-   if isLayer(f) and torch.isTensor((...)) then return runPass(class.__call, f, ...) end
+   if layers.isLayer(f) and torch.isTensor((...)) then
+      runs.protect(f)
+      return runPass(class.__call, f, ...)
+   end
    return f(...)
 end
 

@@ -1,0 +1,65 @@
+-- Keeps `threpl.LuaModule`'s parameters on the memory of Lua's weights, which `getParameters` and `type` move.
+
+local torch = require 'torch'
+local classes = require 'torch.classes'
+local crossing = require 'python.crossing'
+local layers = require 'python.layers'
+local runs = require 'python.runs'
+
+local bindings = {}
+
+local Opaque = {} -- a metatable makes a table cross by reference
+local bound = {}
+
+--- `rebind` is called when Lua code has moved the module's weights.
+function bindings.new(module, rebind)
+   local binding = setmetatable({ module = module, rebind = rebind }, Opaque)
+   bound[binding] = true
+   return binding
+end
+
+--- What Python needs to know about the module; or nil, if that is what it was last told.
+function bindings.news(binding)
+   local module = binding.module
+   if binding.isCurrent and binding.isCurrent() then return nil end
+   local news = { parts = setmetatable(layers.paths(module), Opaque), type = layers.typeOf(module) }
+   news.weights, binding.isCurrent = layers.weights(module)
+   news.takesSteps, news.holdsSteps = layers.takesSteps(module)
+   return news
+end
+
+--- Call this after users' Lua code. An optimiser's next step must not go to memory that Lua has left.
+function bindings.review()
+   for binding in pairs(bound) do
+      if not crossing.isKept(binding) then
+         bound[binding] = nil
+      elseif binding.isCurrent and select(2, pcall(binding.isCurrent)) == false then
+         pcall(binding.rebind) -- a module that is half rebuilt is tried again at its next pass
+      end
+   end
+end
+
+function bindings.convert(module, typeName)
+   runs.protect(module)
+   if typeName:find('Cuda') then _G.require 'cunn' end
+   module:type(typeName)
+end
+
+--- The module as bytes, and the names of the classes in it.
+function bindings.serialize(module)
+   local names = {}
+   for layer in pairs(layers.paths(module)) do
+      names[torch.typename(layer)] = true
+   end
+   return torch.serialize(module), names
+end
+
+--- One of the classes that this session has not defined, if there is any.
+function bindings.missingClass(names)
+   _G.require 'nngraph'
+   for name in pairs(names) do
+      if not classes.find(name) and not name:find('^cudnn%.') then return name end
+   end
+end
+
+return bindings
