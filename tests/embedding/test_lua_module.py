@@ -46,7 +46,8 @@ def passes_gradcheck(net, call, *inputs):
 
 
 NOISY = """chain(nn.SpatialConvolution(1, 2, 2, 2), nn.SpatialBatchNormalization(2), nn.ReLU(true),
-    nn.SpatialMaxPooling(2, 2), nn.Dropout(0.5, false, true), nn.View(-1, 8), nn.Masked(), closing(), nn.Linear(8, 2))"""
+    nn.SpatialMaxPooling(2, 2), nn.Dropout(0.5, false, true), nn.View(-1, 8),
+    nn.Masked(), closing(), nn.Linear(8, 2))"""
 
 
 def test_it_gives_luas_outputs_and_gradients(lua, make):

@@ -40,7 +40,7 @@ class PretendDevice(TorchFunctionMode):
             raise TypeError(f"{name} on a tensor of the device")
         if far and (goes_home or name in _READS):
             self.crossings["reads"] += 1
-        elif far and len(far) < len(given) and name not in _RECURRENT:
+        elif far and len(far) < len(given) and name not in (*_RECURRENT, "__set__"):  # as of `data`
             if name != "copy_" or not _is_far(given[0]):
                 raise RuntimeError(f"{name}: tensors on two devices")
             self.crossings["uploads"] += 1

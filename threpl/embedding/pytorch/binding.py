@@ -59,19 +59,23 @@ class Binding:
         """Follows whatever Lua has done to the module."""
         with self.side.turn():
             (news,) = self.side.ask("bindings", "news", self._handle)
-            if news is None:
-                return
-            self.parts, self.dtype = news["parts"], sides.type_named(news.get("type"))
-            self.takes_steps = news["takesSteps"] if self.recurrent is None else self.recurrent
-            self.holds_steps = news["holdsSteps"] and self.recurrent is None
-            known = self._known or {tuple(weight.path): x for weight, x in zip(self.weights, self.tensors)}
-            self.weights, self.tensors, self._known = weights_of(news["weights"]), [], {}
-            for weight in self.weights:
-                x = known.get(tuple(weight.path))
-                if x is None or isinstance(x, torch.nn.Parameter) != weight.is_parameter:
-                    x = _tensor_on(weight)
-                self._place(x, weight)
-                self.tensors.append(x)
+            if news is not None:
+                self._follow(news)
+                self.side.ask("bindings", "settle", self._handle)
+
+    def _follow(self, news: dict[str, Any]) -> None:
+        known = self._known or {tuple(weight.path): x for weight, x in zip(self.weights, self.tensors)}
+        weights, tensors = weights_of(news["weights"]), []
+        for weight in weights:
+            x = known.get(tuple(weight.path))
+            if x is None or isinstance(x, torch.nn.Parameter) != weight.is_parameter:
+                x = _tensor_on(weight)
+            self._place(x, weight)
+            tensors.append(x)
+        self.weights, self.tensors, self._known = weights, tensors, {}
+        self.parts, self.dtype = news["parts"], sides.type_named(news.get("type"))
+        self.takes_steps = news["takesSteps"] if self.recurrent is None else self.recurrent
+        self.holds_steps = news["holdsSteps"] and self.recurrent is None
         self.on_change()
 
     @staticmethod
@@ -91,7 +95,7 @@ class Binding:
         with self.side.turn():
             for weight, x in zip(self.weights, self.tensors):
                 weight.adopt(x)
-            self.side.ask("bindings", "convert", self.module, f"torch.{wanted}Tensor")
+            self.side.convert(self.module, wanted)
         self.refresh()
 
     def kept(self, value: Any) -> Any:

@@ -73,6 +73,7 @@ def _arrived(data: bytes, classes: list[str]) -> _Travelling:
     """In the newest session that has the classes. Users' pickles name this function, so it cannot move."""
     for side in *map(TorchSide, session.open_hosts()), None:
         side = side or sides.own_side()
+        side.host.request("require", "nngraph")
         if not (missing := side.ask("bindings", "missingClass", dict.fromkeys(classes, True))):
             return _Travelling(side.host.request("eval", "torch.deserialize(...)", data)[0], side)
     raise RuntimeError(f"this LuaModule needs the class {missing[0]}: first require its file in a threpl.Session")

@@ -61,7 +61,7 @@ class Step:
         self._output = mapped(_outline, self.output)
 
     def backward(self, gradients: Sequence[Any], keeps_state: bool) -> list[Any]:
-        """Gives views of the input's gradients. Lua takes a loss to end the network, so its own gradient is not used."""
+        """Gives views of the input's gradients. For Lua a loss ends the network, so its own is taken as 1."""
         binding, outputs = self.binding, tensors_in(self._output)
         given = []
         for gradient, output in zip(gradients or [None] * len(outputs), outputs):

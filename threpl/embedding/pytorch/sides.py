@@ -42,6 +42,11 @@ class TorchSide(Side):
         """Calls a function of `lua/runtime/python/`."""
         return self.request("ask", module, name, *arguments, copies=True)
 
+    def convert(self, module: object, dtype: DType) -> None:
+        if dtype.memory is GPU:
+            self.host.request("require", "cunn")
+        self.ask("runs", "convert", module, f"torch.{dtype}Tensor")
+
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
         """Keeps other threads off the modules' buffers, and PyTorch's modes off the Cuda tensors that Lua computes."""
@@ -123,7 +128,7 @@ def empty_of(dtype: DType) -> Any:
     return view_of(Tensor.blank(dtype, (1,)))[:0]
 
 
-def _open(device: Any) -> None:
+def open_gpu(device: Any) -> None:
     """Makes it the device of Cuda tensors."""
     if not GPU.backend:
         if (chosen := choosing.wanted()) in (choosing.STAND_IN, choosing.NONE):
@@ -151,7 +156,7 @@ def type_after(change: Callable[[Any], Any], dtype: DType) -> DType:
     elif after.is_cpu:
         memory = HOST
     else:
-        _open(after.device)
+        open_gpu(after.device)
         memory = GPU
     if not (wanted and wanted.is_float) or wanted.within(memory) is HALF:
         raise TypeError(f"Lua's layers cannot compute in {after.dtype} on {after.device}")

@@ -87,7 +87,7 @@ class Weight:
 
 
 def _spanning(first: Any, count: int) -> Any:
-    """A vector from a tensor's first element on. On the host, PyTorch knows no more of the storage than it was shown."""
+    """A vector from a tensor's first element on. On the host, PyTorch knows only the memory that it was shown."""
     if first.untyped_storage().nbytes() >= (first.storage_offset() + count) * first.element_size():
         return first.as_strided((count,), (1,))
     return torch.from_numpy(as_strided(first.numpy(), (count,), (first.element_size(),)))

@@ -4,7 +4,6 @@ local torch = require 'torch'
 local classes = require 'torch.classes'
 local crossing = require 'python.crossing'
 local layers = require 'python.layers'
-local runs = require 'python.runs'
 
 local bindings = {}
 
@@ -23,10 +22,13 @@ function bindings.news(binding)
    local module = binding.module
    if binding.isCurrent and binding.isCurrent() then return nil end
    local news = { parts = setmetatable(layers.paths(module), Opaque), type = layers.typeOf(module) }
-   news.weights, binding.isCurrent = layers.weights(module)
+   news.weights, binding.willBeCurrent = layers.weights(module)
    news.takesSteps, news.holdsSteps = layers.takesSteps(module)
    return news
 end
+
+--- Python has acted on the news.
+function bindings.settle(binding) binding.isCurrent = binding.willBeCurrent end
 
 --- Call this after users' Lua code. An optimiser's next step must not go to memory that Lua has left.
 function bindings.review()
@@ -37,12 +39,6 @@ function bindings.review()
          pcall(binding.rebind) -- a module that is half rebuilt is tried again at its next pass
       end
    end
-end
-
-function bindings.convert(module, typeName)
-   runs.protect(module)
-   if typeName:find('Cuda') then _G.require 'cunn' end
-   module:type(typeName)
 end
 
 --- The module as bytes, and the names of the classes in it.
@@ -56,7 +52,6 @@ end
 
 --- One of the classes that this session has not defined, if there is any.
 function bindings.missingClass(names)
-   _G.require 'nngraph'
    for name in pairs(names) do
       if not classes.find(name) and not name:find('^cudnn%.') then return name end
    end

@@ -108,7 +108,8 @@ function runs.backward(run, gradOutput, keepsState)
    local state = run.state
    if state then states.exchange(state) end
    local ok, result = pcall(step, run, gradOutput, keepsState)
-   if ok and state then result = layers.mapTensors(function(x) return x end, result) end -- its tables are about to change
+   -- The tables of gradInput are about to change.
+   if ok and state then result = layers.mapTensors(function(x) return x end, result) end
    if state then states.exchange(state) end
    run.next, run.counters = ok and run.next - 1 or 0, {}
    if run.next == 0 then
@@ -116,6 +117,11 @@ function runs.backward(run, gradOutput, keepsState)
    end
    if not ok then error(result, 0) end
    return result
+end
+
+function runs.convert(module, typeName)
+   runs.protect(module)
+   module:type(typeName)
 end
 
 --- Ends a sequence of time steps.
