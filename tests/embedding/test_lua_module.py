@@ -289,6 +289,7 @@ def test_criterions(make):
     loss = 2 * nll(x, target) + nll(x.square(), target) / 3
     expected = 2 * (own := torch.nn.CrossEntropyLoss())(x, target - 1) + own(x.square(), target - 1) / 3
     close((loss, gradients(loss, nll, x)), (expected, gradients(expected, own, x)))
+    assert make("nn.ClassNLLCriterion()")(x, target).shape == ()
     both = make("nn.ParallelCriterion():add(nn.MSECriterion(), 0.5):add(nn.ClassNLLCriterion())").float().double()
     assert passes_gradcheck(both, lambda a, b: both([a, b], [torch.ones(2), 2]), randn(2), randn(3))
     with pytest.raises(RuntimeError, match="not for a criterion's target"):

@@ -32,11 +32,7 @@ class Foreign:
         return mapped(lambda x: sides.copy_for_lua(x, None), output)
 
     def _gradients(self, sources: list[Any], of_outputs: Any) -> list[Any]:
-        pairs = [pair for pair in zip(self._outputs, tensors_in(self._received(of_outputs))) if pair[0].requires_grad]
-        wanted = [x for x in sources if x.requires_grad and pairs]
-        outputs, given = [y for y, _ in pairs], [gradient.reshape(y.shape) for y, gradient in pairs]
-        found = iter(wanted and torch.autograd.grad(outputs, wanted, given, retain_graph=True, materialize_grads=True))
-        return [next(found) if x.requires_grad and pairs else torch.zeros_like(x) for x in sources]
+        return sides.gradients_of(self._outputs, tensors_in(self._received(of_outputs)), sources)
 
     def backward(self, of_outputs: Any) -> Any:
         if self._model is None:

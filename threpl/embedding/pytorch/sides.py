@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -85,6 +85,19 @@ def with_tensors(value: Any, tensors: Any) -> Any:
     """The same nest, with other values in the places of its tensors."""
     rest = iter(tensors)
     return mapped(lambda leaf: next(rest) if isinstance(leaf, torch.Tensor) else leaf, value)
+
+
+def cloned(value: Any) -> Any:
+    return mapped(lambda leaf: leaf.clone() if isinstance(leaf, torch.Tensor) else leaf, value)
+
+
+def gradients_of(outputs: Sequence[Any], of_outputs: Sequence[Any], sources: Sequence[Any]) -> list[Any]:
+    """By autograd, and as Lua would give them: zeros for a source that nothing flows to."""
+    used = [y for y in outputs if y.requires_grad]
+    given = [gradient.reshape(y.shape).to(y) for y, gradient in zip(outputs, of_outputs) if y.requires_grad]
+    wanted = [x for x in sources if x.requires_grad and used]
+    found = iter(wanted and torch.autograd.grad(used, wanted, given, retain_graph=True, materialize_grads=True))
+    return [next(found) if x.requires_grad and used else torch.zeros_like(x) for x in sources]
 
 
 def cells(x: Any) -> Hashable:

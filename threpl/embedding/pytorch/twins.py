@@ -124,7 +124,7 @@ def _send(root: Fields) -> list[Fields]:
         for name, value in own.items():
             if before.get(name) != now[name]:
                 # The file may hold these very tensors elsewhere, and Lua is about to write to them.
-                value = mapped(_copied, value) if name in _RESULTS and twin.marks is None else value
+                value = sides.cloned(value) if name in _RESULTS and twin.marks is None else value
                 changed[name], twin.inner[name] = sender.sent(value)
             for inner in twin.inner.get(name, ()):
                 found += [inner] * (id(inner) not in seen)
@@ -137,10 +137,6 @@ def _send(root: Fields) -> list[Fields]:
     for twin, now, own in marks:
         twin.marks, twin.held = now, own
     return found
-
-
-def _copied(value: Any) -> Any:
-    return value.clone() if isinstance(value, torch.Tensor) else value
 
 
 def _receive(layers: list[Fields]) -> None:

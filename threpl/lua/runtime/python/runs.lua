@@ -78,6 +78,7 @@ function runs.forward(run, ...)
          run.counters[name] = count ~= before[name] and count or nil
       end
       live[run], run.next = true, #run.steps
+      if layers.isCriterion(module) then return (...) end -- some give the sum of their weights too
       return ...
    end
    run.steps[#run.steps + 1] = { n = select('#', ...), ... }
