@@ -113,6 +113,24 @@ def _check_device() -> int:
         session.close()
 
 
+def _verify(options: Namespace) -> int:
+    from threpl import extras
+
+    model, port = options.rest
+    try:
+        extras.need("torch")
+        from threpl.embedding.verifying.command import verify
+
+        verdict = verify(model, port, options.inputs, options.libraries, getattr(options, "part", None))
+    except OSError as error:
+        return _complain(f"threpl: cannot verify {model}: {error.filename}: {error.strerror}")
+    except (ValueError, MemoryError, extras.MissingExtra) as error:
+        return _complain(f"threpl: cannot verify {model}: {str(error) or 'not enough memory'}")
+    sys.stdout.flush()
+    sys.stdout.buffer.write("".join(f"{line}\n" for line in verdict.lines).encode(errors="surrogateescape"))
+    return int(not verdict.agrees)
+
+
 def _start(options: Namespace) -> int:
     from threpl.bridge.interpreter import Interpreter
 
@@ -167,6 +185,8 @@ def _run_with_lua(options: Namespace) -> int:
     try:
         if options.tool == "check-device":
             return _check_device()
+        if options.tool == "verify":
+            return _verify(options)
         return _check(options.rest) if options.tool else _start(options)
     except NoRuntime as error:
         return _complain(f"threpl: {error}")
@@ -219,7 +239,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(f"threpl: {problem}", file=sys.stderr)
             return 2
     try:
-        if options.tool and options.tool not in ("check", "check-device"):
+        if options.tool and options.tool not in ("check", "check-device", "verify"):
             return _run_without_lua(options)
         return _run_with_lua(options)
     except KeyboardInterrupt:

@@ -36,12 +36,17 @@ _TOOLS = {
         "two files, IN and OUT",
         "write a model as PyTorch source (.py), or convert between .t7, .npy, .npz, .safetensors, .mat and .h5",
     ),
+    "verify": (
+        (2,),
+        "two files, MODEL and PORT.py",
+        "compare a PyTorch port with its Lua model on --input, layer by layer",
+    ),
     "install": (_SOME, "the name of a rock, a folder, a rockspec or a git address", "install pure-Lua rocks"),
     "uninstall": (_SOME, "the name of a rock", "remove rocks"),
     "list-rocks": ((0,), "no name", "list the installed rocks"),
     "install-kernel": ((0,), "no file", "register the Jupyter kernel, under the name itorch"),
 }
-_MODEL_TOOLS = ("convert",)  # they take --input, and their flags may follow the files
+_MODEL_TOOLS = ("convert", "verify")  # they take --input, and their flags may follow the files
 
 
 def _take_flags_among_files(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
@@ -91,6 +96,8 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
         del options.rest[0]
     if options.inputs and options.tool not in _MODEL_TOOLS:
         parser.error(f"--input goes with {' or '.join(f'--{name}' for name in _MODEL_TOOLS)}")
+    if options.tool == "verify" and not options.inputs:
+        parser.error("--verify needs the model's input: add its sizes, as in --input 2x3x224x224, or a file of inputs")
     if options.device and options.cpu_as_gpu:
         parser.error("give --device or --cpu-as-gpu, not both")
     if options.force and options.tool != "convert":
