@@ -41,6 +41,13 @@ def matrix_matrix(a: Array, b: Array) -> Array:
     return np.matmul(_for_blas(a), _for_blas(b))
 
 
+def by_rank(a: Array, b: Array) -> Array | Number:
+    """Of two vectors, a matrix and a vector, or two matrices."""
+    if a.ndim == 1:
+        return dot(a, b)
+    return matrix_vector(a, b) if b.ndim == 1 else matrix_matrix(a, b)
+
+
 def outer(u: Array, v: Array) -> Array:
     _check_factors(u, v, (1, 1))
     return np.multiply.outer(u, v)

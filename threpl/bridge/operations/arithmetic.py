@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from threpl.bridge.signatures import FLOATING, FUNCTION, METAMETHOD, METHOD, ON_DEVICE, Form, Operation, operation
-from threpl.core import elementwise
+from threpl.core import elementwise, products
 from threpl.core.dtypes import DOUBLE, FLOAT, INT, LONG, DType
 from threpl.core.elementwise import Kernel
 from threpl.core.shortcuts import Shortcut
@@ -174,7 +174,7 @@ OPERATIONS = [
         "*",
         np.multiply,
         *_EITHER_SIDE,
-        extra=[Form(_TWO_TENSORS, results.multiply, shortcut=Shortcut("memory.algebra.multiply"))],
+        extra=[Form(_TWO_TENSORS, results.multiplying(products.by_rank), shortcut=Shortcut("memory.algebra.multiply"))],
     ),
     _operator("__div__", "/", elementwise.divide, _WITH_NUMBER),
     _operator("__mod__", "%", elementwise.remainder, _WITH_NUMBER),

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from threpl.core import indexing, products
+from threpl.core import indexing
 from threpl.core.dtypes import Array, Number, Sizes, assign
 from threpl.core.errors import TensorError, rank_of, shape_text
 from threpl.core.generator import Generator
@@ -146,17 +146,19 @@ def added_product(function: Callable[[Array, Array], Array]) -> Callable[..., Te
     return run
 
 
-def multiply(a: Tensor, b: Tensor) -> Tensor | Number:
-    """The `*` between two tensors."""
-    ranks = rank_of(a.sizes), rank_of(b.sizes)
-    if ranks == (1, 1):
-        return products.dot(a.array, pointwise.paired(a, b))
-    if ranks == (2, 1):
-        return Tensor.adopt(products.matrix_vector(a.array, b.array), a.dtype)
-    if ranks == (2, 2):
-        return Tensor.adopt(products.matrix_matrix(a.array, b.array), a.dtype)
-    template = "multiplication between {}D and {}D tensors not yet supported (for elementwise, use torch.cmul)"
-    raise TensorError(template, *ranks)
+@adaptor
+def multiplying(function: Callable[[Array, Array], Array | Number]) -> Callable[[Tensor, Tensor], Tensor | Number]:
+    """For the `*` between two tensors."""
+
+    def run(a: Tensor, b: Tensor) -> Tensor | Number:
+        ranks = rank_of(a.sizes), rank_of(b.sizes)
+        if ranks not in ((1, 1), (2, 1), (2, 2)):
+            template = "multiplication between {}D and {}D tensors not yet supported (for elementwise, use torch.cmul)"
+            raise TensorError(template, *ranks)
+        values = function(a.array, pointwise.paired(a, b) if ranks == (1, 1) else b.array)
+        return values if isinstance(values, int | float) else store(shapes.empty(a.dtype), values)
+
+    return run
 
 
 _DRAWS_AT_ONCE = 1 << 17  # bounds a distribution's temporaries

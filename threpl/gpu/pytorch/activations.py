@@ -116,7 +116,7 @@ def _normalise(
     running = _statistic(running_mean), _statistic(running_var)
     settings = train, momentum, eps, True
     result, mean, inverse, reserve, kernel = torch._batch_norm_impl_index(
-        x.t, _statistic(weight), _statistic(bias), *running, *settings
+        x.t.contiguous(), _statistic(weight), _statistic(bias), *running, *settings
     )
     settle(y, result)
     if not train:

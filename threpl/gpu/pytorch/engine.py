@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from threpl.core import creation, elementwise, reductions, sampling
+from threpl.core import creation, elementwise, products, reductions, sampling
 from threpl.core.dtypes import BY_NUMPY, DType
+from threpl.core.errors import TensorError
 from threpl.core.memory import GPU, HOST, FarArray
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
@@ -57,8 +58,10 @@ _MODULES = {f"threpl.{name}" for name in _AS_WRITTEN.split()} | {"numpy"}
 _HOST_BUDGET = 16 << 20  # as in `lua/runtime/threpl/memory.lua`
 
 
-def _runs_as_written(function: Function) -> bool:
+def _runs_as_written(function: Function, types: Collection[DType]) -> bool:
     module = getattr(function, "__module__", "numpy")
+    if module == products.__name__ and not all(dtype.is_float for dtype in types):  # a GPU's BLAS has only floats
+        return False
     return module in _MODULES and function not in _WRITTEN_FOR_THE_HOST
 
 
@@ -90,7 +93,12 @@ class Engine(Device):
 
     @retrying
     def allocate(self, dtype: np.dtype[Any], count: int, zeroed: bool) -> Any:
-        return DeviceArray((torch.zeros if zeroed else torch.empty)(count, dtype=TO_TORCH[dtype], device=self.device))
+        try:
+            return DeviceArray(
+                (torch.zeros if zeroed else torch.empty)(count, dtype=TO_TORCH[dtype], device=self.device)
+            )
+        except TypeError:  # as Apple's GPUs answer to doubles
+            raise TensorError("this device has no {}Tensors: use :cuda()", BY_NUMPY[dtype].within(GPU)) from None
 
     def borrow(self, value: Any) -> Tensor | None:
         if not isinstance(value, torch.Tensor) or value.is_cpu or value.device != self.device:
@@ -105,7 +113,7 @@ class Engine(Device):
         """Lua collects once new tensors take a quarter as much as those in use, or a thirty-second of the device."""
         self._fresh += size
         if self._fresh > self._budget and self.device.type != "cpu":
-            in_use = torch.accelerator.memory_allocated(self.device)
+            in_use = self._in_use()
             self._budget, self._fresh = max(min(in_use // 4, self._capacity // 32), _HOST_BUDGET), 0
         return size * _HOST_BUDGET // self._budget
 
@@ -123,7 +131,7 @@ class Engine(Device):
 
     def kernel(self, function: Function, types: Collection[DType], name: str) -> Function:
         trip = self.by_host(function, name)
-        general = function if _runs_as_written(function) else trip
+        general = function if _runs_as_written(function, types) else trip
         if function not in OVERRIDES and general is trip:
             return functools.wraps(function)(trip)
         first = OVERRIDES.get(function, function)
@@ -134,7 +142,7 @@ class Engine(Device):
                 return first(*arguments)
             except Unusual:
                 return general(*arguments)
-            except NotImplementedError:  # this device has no such kernel for the type, as for a product of integers
+            except NotImplementedError:  # this device has no such kernel for the type
                 return trip(*arguments)
             except RuntimeError as error:
                 if first is function or not shortage.is_shortage(error):
@@ -160,6 +168,10 @@ class Engine(Device):
     def tune_convolutions(self, is_on: bool) -> None:
         torch.backends.cudnn.benchmark = is_on
 
+    def _in_use(self) -> int:
+        is_apples = self.device.type == "mps"
+        return torch.mps.current_allocated_memory() if is_apples else self._driver.memory_allocated(self.device)
+
     @functools.cached_property
     def _capacity(self) -> int:
         return self.memory()[1]
@@ -169,10 +181,10 @@ class Engine(Device):
             return super().memory()
         if self.device.type == "mps":
             total = torch.mps.recommended_max_memory()
-            return total - torch.mps.current_allocated_memory(), total
+            return total - self._in_use(), total
         free, total = self._driver.mem_get_info(self.device)
         # What PyTorch keeps for later is free for a script's tensors.
-        return free + self._driver.memory_reserved(self.device) - self._driver.memory_allocated(self.device), total
+        return free + self._driver.memory_reserved(self.device) - self._in_use(), total
 
     def properties(self) -> dict[str, object]:
         if self.device.type != "cuda":
