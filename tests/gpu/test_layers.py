@@ -100,6 +100,14 @@ def test_an_optimiser_takes_the_hosts_steps(gpu, name):
         assert(after(torch.FloatTensor{{1, 2, 3}}):dist(after(torch.CudaTensor{{1, 2, 3}})) < 1e-4)""")
 
 
+@pytest.mark.parametrize(("name", "config"), [("cmaes", "{sigma = 1, maxEval = 200}"), ("de", "{maxFEs = 400}")])
+def test_a_search_finds_a_minimum(gpu, name, config):
+    gpu.run(
+        f"require 'optim' best = optim.{name}(function(v) return (v - 1):norm() end, torch.CudaTensor(2), {config})"
+    )
+    assert gpu.show("best:type(), (best - 1):norm() < 0.3") == "torch.CudaTensor true"
+
+
 def test_converting_a_model_again_keeps_its_flat_parameters(gpu):
     gpu.run("m = nn.Linear(1, 1):cuda() m:getParameters():cuda():fill(2) m:type('torch.CudaTensor')")
     assert gpu.show("m:forward(torch.ones(1):cuda()), m:type()") == "1[4] torch.CudaTensor"

@@ -5,14 +5,14 @@ import numpy as np
 from threpl.core.dtypes import BY_NUMPY, Array
 from threpl.core.errors import TensorError, shape_text
 from threpl.core.indexing import from_zero
-from threpl.core.memory import recalled
+from threpl.core.memory import GPU, HOST, FarArray, recalled
 
 
 def same_type(x: Array, other: Array, role: str) -> Array:
     if other.dtype != x.dtype:
-        wanted = BY_NUMPY[x.dtype]
+        wanted, given = (BY_NUMPY[y.dtype].within(GPU if isinstance(y, FarArray) else HOST) for y in (x, other))
         template = "the {} is a {}Tensor, where a {}Tensor is needed: convert it with :{}()"
-        raise TensorError(template, role, BY_NUMPY[other.dtype], wanted, wanted.method)
+        raise TensorError(template, role, given, wanted, wanted.method)
     return other
 
 

@@ -133,7 +133,7 @@ def added_product(function: Callable[[Array, Array], Array]) -> Callable[..., Te
     """`f(result, beta, base, alpha, a, b)`: `beta * base + alpha * function(a, b)`."""
 
     def run(out: Tensor, beta: Number, base: Tensor, alpha: Number, a: Tensor, b: Tensor) -> Tensor:
-        values = function(a.array, b.array)
+        values = placed(function(a.array, b.array), out.dtype)
         _check_product_fits(base, values, "the tensor to add to")
         if alpha != 1:
             values *= alpha

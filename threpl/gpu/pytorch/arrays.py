@@ -75,6 +75,11 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
         return self.t.untyped_storage()
 
     @cached_property
+    def _repeating(self) -> list[int]:
+        """The axes that were expanded."""
+        return [dim for dim, stride in enumerate(self.t.stride()) if not stride and self.shape[dim] > 1]
+
+    @cached_property
     def is_whole(self) -> bool:
         return _swap is not None and self.t.is_contiguous() and self.memory.nbytes() == self.nbytes
 
@@ -91,9 +96,17 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
     def receive(self, values: Array) -> None:
         source = np.require(values, requirements=["C", "W"])
         # CUDA has read ordinary memory by the time that it returns, so only other devices must be waited for.
-        self.t.copy_(torch.from_numpy(source), non_blocking=self.t.is_cuda)
+        self._copy(torch.from_numpy(source), self.t.is_cuda)
         if 0 < source.size <= _MOST_REMEMBERED and source.item(0) % 1 == source.item(-1) % 1 == 0:  # may be indices
             self._remember(source.copy())
+
+    def _copy(self, source: Any, is_async: bool = False) -> None:
+        target = self.t
+        if self._repeating:
+            source = source.expand(self.shape)
+        for dim in self._repeating:  # PyTorch refuses to write a cell twice. On the host the last write stands.
+            target, source = target.narrow(dim, -1, 1), source.narrow(dim, -1, 1)
+        target.copy_(source, non_blocking=is_async)
 
     def _remember(self, values: Array) -> None:
         if self.t.is_contiguous():
@@ -218,7 +231,7 @@ class DeviceArray(FarArray, NDArrayOperatorsMixin):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if key is ... and type(value) is DeviceArray:
-            self.t.copy_(value.t)
+            self._copy(value.t)
         else:
             self._assign(key, operand(value))
 

@@ -2,6 +2,7 @@
 
 import functools
 import platform
+import re
 import time
 from collections.abc import Callable, Collection
 from typing import Any
@@ -55,6 +56,7 @@ _WRITTEN_FOR_THE_HOST = {
 }
 _MODULES = {f"threpl.{name}" for name in _AS_WRITTEN.split()} | {"numpy"}
 
+_ONLY_THE_HOST_TAKES = re.compile("without overflow|single memory location")  # a huge setting, or overlapping operands
 _HOST_BUDGET = 16 << 20  # as in `lua/runtime/threpl/memory.lua`
 
 
@@ -145,6 +147,8 @@ class Engine(Device):
             except NotImplementedError:  # this device has no such kernel for the type
                 return trip(*arguments)
             except RuntimeError as error:
+                if _ONLY_THE_HOST_TAKES.search(str(error)):
+                    return trip(*arguments)
                 if first is function or not shortage.is_shortage(error):
                     raise
             return shortage.after_collecting(first, *arguments)

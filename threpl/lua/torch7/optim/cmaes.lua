@@ -2,6 +2,7 @@
 
 local common = require 'optim.common'
 local optim = require 'optim'
+local types = require 'threpl.types'
 
 local Search = {}
 Search.__index = Search
@@ -102,7 +103,7 @@ function optim.cmaes(opfunc, x, config, state)
    local function setting(name) return tonumber(state[name] or config[name]) end
    local n, every = x:nElement(), setting 'verb_disp' or 0
    local size = setting 'popsize' or 4 + math.floor(3 * math.log(n))
-   if not x:type():find('Float') and not x:type():find('Double') then
+   if not types.isFloat[types.codes[x:type()]] then
       error('optim.cmaes: x should be a FloatTensor or a DoubleTensor, got ' .. x:type())
    end
    if (setting 'sigma' or 0) <= 0 then error('optim.cmaes: set sigma, the first step size, to a positive number') end

@@ -19,7 +19,7 @@ R(3, 4) | Sequential():add(nn.Tanh()) | Concat(2):add(nn.Tanh()):add(nn.Linear(4
 R(3, 4) | ConcatTable():add(nn.Tanh()):add(nn.Abs()) | Parallel(1, 1):add(nn.Tanh()):add(nn.Abs()):add(nn.Exp())
 R(3, 4) | Decorator(nn.Tanh()) | Kmeans(2, 4) | DontCast(nn.Tanh():float(), true, true)
 R(3, 4) | DataParallelTable(1):add(nn.Linear(4, 2), {1, 2})
-R(4) | Linear(4, 2) | LogSoftMax()
+R(4) | HardTanh(-1e300, 1e300) | Linear(4, 2) | LogSoftMax()
 R(3, 1, 4) | Squeeze() | Bottle(nn.Linear(4, 2)) | Collapse(2)
 P(3, 4) | Log() | Sqrt() | Power(1.5)
 torch.Tensor{{1, 5}, {2, 5}} | LookupTable(5, 3) | LookupTable(5, 3, 2, 0.5):scaleGradByFreq() | OneHot(5)

@@ -35,6 +35,7 @@ x[1]:narrow(1, 1, 4):addmv(2, y, v) | z:narrow(2, 1, 4):addmm(2, 3, x, y:t()) | 
 torch.addmm(x:narrow(2, 1, 4), y, z:t()) | cube[1]:clone():addbmm(cube, cube) | cube:clone():baddbmm(cube, cube)
 cube:cross(cube:transpose(2, 3), 2) | torch.match(x, y) | x:conv2(small:sub(1, 2, 1, 2)) | x:xcorr2(small, 'F')
 cube:conv3(cube) | cube:xcorr3(cube) | v:narrow(1, 2, 4):add(v:narrow(1, 1, 4)) | x:narrow(1, 1, 1):expandAs(y):add(y)
+x:narrow(1, 1, 1):expandAs(y):copy(y:double()) | x:narrow(1, 1, 1):expandAs(y):cumsum(y, 2)
 x:narrow(2, 1, 2):cmul(x:narrow(2, 3, 2)) | torch.deserialize(torch.serialize({x, x:t(), x:storage()}))
 ]]
 
