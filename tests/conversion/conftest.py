@@ -13,7 +13,8 @@ def maker():
         patch.setenv("THREPL_CPU_AS_GPU", "1")
         session = Lua()
         session.run("require 'cudnn'")
-    session.session.run_file(str(Path(__file__).with_name("others.lua")))
+    for name in "others.lua", "sequences.lua":
+        session.session.run_file(str(Path(__file__).with_name(name)))
     yield session
     session.session.close()
 

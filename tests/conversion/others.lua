@@ -115,3 +115,7 @@ end, function(self)
    local net = self.net
    return chain(net:get(1), net:get(2), nn.Bottle(chain(net:get(4), net:get(7))))
 end)
+
+-- Classes that have no rule.
+torch.class('nn.Odd', 'nn.Linear')
+torch.class('nn.OddCriterion', 'nn.Criterion')

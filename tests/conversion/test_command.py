@@ -28,7 +28,7 @@ def written():
 
 def test_a_checkpoint_becomes_source_weights_and_data(save):
     save(f"""{CELL % "'i2h'"} local x = {{torch.Tensor{{3, 1}}, torch.rand(2, 2)}}
-        return {{protos = {{rnn = cell, criterion = nn.ClassNLLCriterion(), odd = nn.L1HingeEmbeddingCriterion()}},
+        return {{protos = {{rnn = cell, criterion = nn.ClassNLLCriterion(), odd = nn.OddCriterion()}},
            x = x, y = cell:forward(x), vocab = {{a = 1, ['\\200'] = 2}}, big = torch.ones(200, 100), f = print}}""")
     run = th("--convert", "m.t7", "model.py")
     assert (run.returncode, written()) == (0, ["model.json", "model.py", "model.safetensors"])
@@ -67,20 +67,20 @@ def test_shared_weights_stay_shared(save):
 
 def test_a_layer_with_no_rule_is_named_and_can_be_filled_in(save, capsys):
     save("""local own = nn.Tanh() own.updateOutput = function() end
-        return {model = chain(nn.Tanh(), nn.ConcatTable():add(nn.Euclidean(2, 3)), own)}""")
+        return {model = chain(nn.Tanh(), nn.ConcatTable():add(nn.Odd(2, 3)), own)}""")
     assert (commands.convert("m.t7", "model.py"), written()) == (1, [])
-    assert "nn.Euclidean at model.1.0; nn.Tanh (it has a Lua function" in capsys.readouterr().err
+    assert "nn.Odd at model.1.0; nn.Tanh (it has a Lua function" in capsys.readouterr().err
     assert th("--convert", "m.t7", "model.py", "--keep-going").returncode == 0
     net = runpy.run_path("model.py")["load"]()
     assert torch.equal(net[1][0].weight, threpl.load_lua("m.t7").model.get(1).get(0).weight)
-    with pytest.raises(NotImplementedError, match=r"nn\.Euclidean"):
+    with pytest.raises(NotImplementedError, match=r"nn\.Odd"):
         net(torch.ones(2))
 
 
 @pytest.mark.parametrize("name", ['a"""\nopen("made", "w")\n"""', "forward", "class", "x1", "get_x", "'\\", "é", "7"])
 def test_names_stay_text(save, name):
     text = f"[==[{name}]==]"
-    save(f"""{CELL % text} local odd = torch.setmetatable(nn.Linear(1, 1), 'nn.Euclidean')
+    save(f"""{CELL % text} local odd = torch.setmetatable(nn.Linear(1, 1), 'nn.Odd')
         odd[({text})] = {text}
         return {{[({text})] = cell, odd = odd, pick = nn.SelectTable({text})}}""")
     checkpoint = threpl.load("m.t7")
@@ -96,9 +96,10 @@ def test_names_stay_text(save, name):
 @pytest.mark.parametrize(
     ("code", "why"),
     [
-        ("chain(nn.Replicate(2), nn.AddConstant(1, true))", "nn.Replicate .its slices are the same cells"),
-        ("nn.ConcatTable():add(chain(nn.Exp(), tanh)):add(tanh)", "nn.Tanh .it is used at two places.* at 1"),
-        ("chain(tanh, nn.ConcatTable():add(chain(nn.Exp(), tanh)):add(nn.Identity()))", "two places.* at 1.0.1"),
+        ("chain(nn.Replicate(2), nn.SplitTable(1), nn.CAddTable(true))", "nn.Replicate .its slices are the same"),
+        ("nn.ConcatTable():add(chain(tanh, nn.ReLU(true))):add(tanh)", "nn.Tanh .it is used at two places.* at 1"),
+        ("tablex.update(cudnn.RNNTanh(2, 2, 1), {inputMode = 'CUDNN_SKIP_INPUT'})", "cudnn.RNNTanh .*SKIP_INPUT"),
+        ("chain(tanh, tanh)", "writes over its own input. at 1"),
         ("nn.ConcatTable():add(nn.GradientReversal()):add(nn.ReLU(true))", "nn.GradientReversal .it passes on"),
     ],
 )
@@ -171,6 +172,24 @@ def test_a_recurrent_layer_remembers_and_takes_states(save):
     h, c = (state[0] for state in lstm.states)
     torch.testing.assert_close(torch.cat([first, lstm(x[:, 1:])], 1), whole)
     torch.testing.assert_close(lstm([c, h, x[:, 1:]]), whole[:, 1:])
+
+
+@pytest.mark.parametrize(
+    "layer", ["Sequencer(nn.FastLSTM(2, 3))", "Sequencer(nn.GRU(cell(2, 3), 3))", "SeqGRU(2, 3, 3)"]
+)
+def test_the_rnn_rocks_layers_remember_in_the_mode_that_they_were_told(save, layer):
+    save(f"local layer = nn.{layer} layer._remember = 'eval' return layer")
+    net, x = threpl.to_pytorch("m.t7"), torch.randn(4, 1, 2, dtype=torch.float64)
+    halves = torch.cat([net(x[:2]), net(x[2:])])
+    torch.testing.assert_close([net.train()(x), net(x), net.eval()(x)], [halves] * 3)
+
+
+def test_recurrent_layers_are_pytorchs_own_and_keep_their_sharing(save):
+    save("""local lstm = nn.SeqLSTM(2, 2, 2)
+        return chain(lstm, lstm:clone('weight', 'bias'), nn.Sequencer(nn.FastLSTM(2, 2, nn.MaskZero)))""")
+    net = threpl.to_pytorch("m.t7")
+    assert all(isinstance(layer, torch.nn.LSTM) for layer in net)
+    assert sum(p.numel() for p in net.parameters() if p.requires_grad) == 2 * (2 + 2 + 1) * 4 * 2
 
 
 def test_load_lua(save):

@@ -28,6 +28,7 @@ class Call:
         self.buffers: dict[str, Array] = {}
         self.sharing: Sharing = OWN  # of its output
         self.is_frozen = False
+        self.twins: list[Call] = []  # the calls for one module of Lua's, whose outputs overwrite each other
         self.pooling: Call | None = None  # whose maxima it undoes
 
     def with_parameters(self, **arrays: Array | None) -> Call:

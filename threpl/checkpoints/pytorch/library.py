@@ -4,11 +4,11 @@ import ast
 import functools
 from pathlib import Path
 
-_FILES = ("shapes", "tables", "values", "planes", "losses")  # each after those that it uses
+_FILES = ("shapes", "tables", "values", "weights", "planes", "sequences", "losses")  # each after those that it uses
 _IMPORTS = """import json
 from collections.abc import Callable, Sequence
 from functools import reduce
-from math import inf, prod
+from math import ceil, inf, prod
 from pathlib import Path
 from typing import Any
 

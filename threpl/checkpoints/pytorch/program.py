@@ -35,11 +35,16 @@ _THAWED = ".requires_grad_()  # only some of the layers that share it were froze
 
 # What a user must know about a model that has one of these.
 _NOTES = {
-    "Embedding OneHot Index": "Indices count from 1, as in Lua: index 1 is the first row of an embedding.",
-    "NLLLoss CrossEntropyLoss MultiMarginLoss": "The classes that a criterion is given count from 1.",
+    "Embedding OneHot Index SparseLinear PartialLinear Kmeans": "Indices count from 1, as in Lua: index 1 is the first row of an embedding.",
+    "PaddedEmbedding": "Indices count from 1, as in Lua, and 0 is padding, which gives zeros.",
+    "NLLLoss CrossEntropyLoss MultiMarginLoss MultiLabelMarginLoss ClassSimplexLoss": (
+        "The classes that a criterion is given count from 1."
+    ),
     "TemporalConvolution TemporalMaxPooling": "Sequences are [batch x] time x features.",
-    "RNN LSTM GRU": "A recurrent layer gives only its outputs. One that `remembers` carries its state from call to "
-    "call, until its reset_states() is called.",
+    "RNN LSTM GRU SeqGRU LSTMSequencer Sequencer": "A recurrent layer gives only its outputs. One that `remembers` "
+    "starts from zeros, and carries its state from call to call until its reset_states() is called.",
+    "Recurrence FirstAndLater": "Outside a Sequencer, each call of a layer is one step in time, until its "
+    "reset_states() is called.",
     "nn.Conv2d": "Images need what the Lua code did to them first. Models from Caffe often take BGR from 0 to 255, "
     "less a mean.",
 }
@@ -52,7 +57,7 @@ class Model(NamedTuple):
 
 
 def is_criterion(record: Record) -> bool:
-    return record.class_name.endswith("Criterion")
+    return record.class_name.endswith(("Criterion", ".L1Cost"))
 
 
 def _reach(path: tuple[str, ...]) -> str:
@@ -66,7 +71,7 @@ def _cells(array: Array) -> Hashable:
 
 def _weights(model: Call) -> tuple[dict[str, Array], list[str]]:
     """The arrays by key, and the statements that make layers share them."""
-    arrays, statements = {}, []
+    arrays, statements, overwriting = {}, [], {}
     first: dict[Hashable, str] = {}
     places = {id(call): _reach(path) for path, call in model.walk()}
     frozen = {id(inner) for _, call in model.walk() if call.is_frozen for _, inner in call.walk()}
@@ -83,9 +88,12 @@ def _weights(model: Call) -> tuple[dict[str, Array], list[str]]:
                 arrays[".".join((*path, name))] = array
             states[source].add(id(call) in frozen)
         arrays |= {".".join((*path, name)): array for name, array in call.buffers.items()}
+        if twins := [places[id(twin)] for twin in call.twins if id(twin) in places]:
+            overwriting[twins[0]] = f"SharedOutput({', '.join(twins)})"
         if call.pooling:
             statements.append(f"{_reach(path)}.poolings = [{places[id(call.pooling)]}]")
-    return arrays, statements + [f"{name}{_THAWED}" for name, found in states.items() if len(found) > 1]
+    thawed = [f"{name}{_THAWED}" for name, found in states.items() if len(found) > 1]
+    return arrays, [*statements, *thawed, *overwriting.values()]
 
 
 class Program:
@@ -137,6 +145,11 @@ class Program:
         functions = {call.function for model in self.models.values() for _, call in model.call.walk()}
         notes = ["Pass a list where Lua took a table. A table comes back as a list."]
         notes += [note for names, note in _NOTES.items() if functions & set(names.split())]
+        if any(call.twins for model in self.models.values() for _, call in model.call.walk()):
+            notes.append(
+                "One module stands at several places, and as in Lua, its last output overwrites the earlier ones. "
+                "Its authors may not have meant that. For a separate output at each place, delete SharedOutput(...)."
+            )
         if self.is_double:
             notes.append("It was saved in float64, and wants inputs of that type. For float32, call .float() on it.")
         if self.translation.has_training_layers:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Protocol
 
 from threpl.checkpoints.pytorch.calls import Call, Code
@@ -20,8 +20,10 @@ class NoRule(ValueError):
 class Translator(Protocol):
     calls: dict[int, Call]  # by the id of the record
     changed: set[Hashable]  # the forks whose memory some layer changes in place
+    inexact: set[Record]  # the modules whose outputs are copied here and not in Lua, or the reverse
     left: dict[str, list[str]]
     path: list[str]
+    rearranged: dict[Hashable, Array]
     unpooled: set[int]
 
     def layer(self, value: Any, key: str, sharing: Sharing, held: Iterable[Sharing]) -> Call: ...
@@ -84,6 +86,12 @@ class Saved:
     def array_if_any(self, name: str, *sizes: int) -> Array | None:
         return self.array(name, *sizes) if self.has(name) else None
 
+    def rearranged(self, name: str, change: Callable[[Array], Array]) -> Array:
+        """A changed copy of a tensor. Layers of one class that share the tensor share the copy."""
+        array, x = self.array(name), self[name]
+        key = self.record.class_name, x.storage, x.offset, x.sizes, x.strides
+        return self.translator.rearranged.setdefault(key, change(array))
+
     def entries(self, name: str = "modules") -> list[Any]:
         if type(self[name]) is not List:
             raise self._wrong(name, "a list")
@@ -121,7 +129,11 @@ class Saved:
         """For a layer that passes on an input which is contiguous, and copies any other."""
         return call if isinstance(self.sharing, Memory) and self.sharing.repeats else self.passing(call)
 
+    def notes_inexactness(self) -> None:
+        self.translator.inexact |= merged(self.sharing).makers
+
     def _is_input_changed(self) -> bool:
+        self.notes_inexactness()
         return bool(self.translator.changed & merged(self.sharing).forks.keys())
 
     def copying(self, call: Call) -> Call:
@@ -141,9 +153,12 @@ class Saved:
         """
         if not self.flag("inplace"):
             return plain
+        self.notes_inexactness()
         sharing = self.sharing if sharing is None else sharing
         forks = merged(sharing).forks
-        if not forks or (settles and isinstance(sharing, Memory) and sharing.repeats and len(forks) == 1):
+        if not forks:
             return plain.giving(sharing)
+        if isinstance(sharing, Memory) and sharing.repeats and len(forks) == 1:
+            return (plain if settles else Call("Repeatedly", plain, times=sharing.repeats)).giving(sharing)
         self.translator.changed.update(forks)
         return changing.giving(sharing)

@@ -19,7 +19,7 @@ class Memory:
 
     forks: Counter[Hashable] = field(default_factory=Counter)  # where it was handed to several, by how often it is here
     makers: frozenset[Record] = frozenset()  # the modules that would overwrite it if they ran again
-    repeats: bool = False  # whether it is all that an nn.Replicate gave, whose slices are the same cells
+    repeats: int = 0  # how many slices are the same cells, if it is all that an nn.Replicate gave
 
 
 Sharing: TypeAlias = "Memory | tuple[Sharing, ...]"

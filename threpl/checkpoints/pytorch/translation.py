@@ -12,6 +12,7 @@ from threpl.checkpoints.pytorch.rules import RULES
 from threpl.checkpoints.pytorch.saved import NoRule, Saved
 from threpl.checkpoints.pytorch.sharing import OWN, Sharing, made_by, merged
 from threpl.checkpoints.wording import short
+from threpl.core.dtypes import Array
 from threpl.formats.t7 import bytecode
 from threpl.formats.t7.values import FormatError, Record, SavedFunction
 
@@ -22,7 +23,7 @@ _FREEZING = ("accGradParameters", "updateParameters", "parameters")  # if they d
 _TRAINING = (*_FREEZING, "backward", "updateGradInput")
 # The `backward` of these calls their modules' `backward`, and never their own `accGradParameters`.
 _DELEGATING = ("nn.Sequential", "nn.Concat", "nn.DepthConcat", "nn.ConcatTable")
-_WITHOUT_OUTPUT = ("nn.Identity", "nn.SelectTable")  # they give the very object that they were given
+_WITHOUT_OUTPUT = ("nn.Identity", "nn.SelectTable", "nn.Sequential")  # they give an object that another made
 _OVERWRITES = "it is used at two places, and in Lua its second output overwrites the first while that is still needed"
 
 
@@ -31,14 +32,17 @@ class Translation:
         self.count = 0
         self.calls: dict[int, Call] = {}
         self.changed: set[Hashable] = set()
+        self.inexact: set[Record] = set()
         self.classes: dict[tuple[str, str], str] = {}  # the name for each stem and body
         self.missing: dict[str, list[str]] = defaultdict(list)  # places, by what is wrong there
         self.left: dict[str, list[str]] = defaultdict(list)  # places, by what stays behind there
         self.has_training_layers = False
+        self.rearranged: dict[Hashable, Array] = {}
         self.unpooled: set[int] = set()  # the ids of the poolings that some layer undoes
         self.path: list[str] = []
         self._names = Names()
         self._within: list[Record] = []
+        self._uses: dict[Record, list[Call]] = defaultdict(list)
         self._held: list[Iterable[Sharing]] = []
 
     def define(self, stem: str, body: str) -> str:
@@ -55,7 +59,9 @@ class Translation:
         trial = Translation()
         trial.unpooled = {id(x.fields.get("pooling")) for x in found if x.class_name.endswith("MaxUnpooling")}
         trial.layer(record, name, OWN, ())
-        self.calls, self.changed, self.unpooled = {}, trial.changed, trial.unpooled
+        self.changed, self.inexact, self.unpooled = trial.changed, trial.inexact, trial.unpooled
+        self.calls.clear()
+        self._uses.clear()
         return self.layer(record, name, OWN, ())
 
     def layer(self, value: Any, key: str, sharing: Sharing, held: Iterable[Sharing]) -> Call:
@@ -91,12 +97,21 @@ class Translation:
             raise NoRule("")
         if own := [name for name in _FORWARD if type(layer[name]) is SavedFunction]:
             raise NoRule(f"it has a Lua function of its own for {own[0]}")
-        if id(record) in self.calls and any(record in merged(tuple(held)).makers for held in self._held):
-            raise NoRule(_OVERWRITES)
         call = RULES[record.class_name](layer)
-        if record in merged(layer.sharing).makers - merged(call.sharing).makers and "modules" not in record:
-            raise NoRule(_OVERWRITES)  # it would write over its own input
+        if self._uses[record]:
+            self._use_again(layer, call)
+        self._uses[record].append(call)
         return call
+
+    def _use_again(self, layer: Saved, call: Call) -> None:
+        """A module has one `output`, which each of its runs writes over."""
+        record, is_plain = layer.record, "modules" not in layer.record and call.sharing == OWN
+        if is_plain and record in merged(layer.sharing).makers:
+            raise NoRule("it is used at two places, and in Lua it writes over its own input")
+        if any(record in merged(tuple(held)).makers for held in self._held):
+            if not is_plain or record in self.inexact:
+                raise NoRule(_OVERWRITES)
+            call.twins = self._uses[record]
 
     def _is_frozen(self, layer: Saved) -> bool:
         """Scripts freeze a layer by giving it a method that does nothing."""

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
+from math import ceil, prod
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+
+def root(x: Tensor, degree: float = 2) -> Tensor:
+    """With a gradient of 0 at 0."""
+    return x.masked_fill(x == 0, 1).pow(1 / degree).masked_fill(x == 0, 0)
 
 
 class AlsoUnbatched(nn.Module):
@@ -20,6 +25,14 @@ class AlsoUnbatched(nn.Module):
 
 class Upsample(AlsoUnbatched, nn.Upsample):
     pass
+
+
+class Interpolation(nn.Upsample):
+    """Linear, with the corners aligned, for a batch of images or of volumes."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        size, mode = self.size and self.size[2 - x.dim() :], "bilinear" if x.dim() == 4 else "trilinear"
+        return F.interpolate(x, size, self.scale_factor, mode, align_corners=True)
 
 
 class Dropout2d(AlsoUnbatched, nn.Dropout2d):
@@ -92,6 +105,19 @@ class ConvolutionMap(nn.Module):
         return F.conv2d(x, dense.transpose(0, 1), self.bias, self.stride)
 
 
+class ConvolutionLocal(nn.Module):
+    """Each cell of the output has kernels of its own. `sizes` are its height and width, then a Conv2d weight's."""
+
+    def __init__(self, sizes: Sequence[int], stride: Any = 1, padding: Any = 0) -> None:
+        super().__init__()
+        self.stride, self.padding = stride, padding
+        self.weight, self.bias = nn.Parameter(torch.zeros(sizes)), nn.Parameter(torch.zeros(sizes[2], *sizes[:2]))
+
+    def forward(self, x: Tensor) -> Tensor:
+        windows = F.unfold(x, self.weight.shape[-2:], 1, self.padding, self.stride).unflatten(-1, self.bias.shape[1:])
+        return torch.einsum("...khw,hwok->...ohw", windows, self.weight.flatten(3)) + self.bias
+
+
 class SubSampling(nn.AvgPool2d):
     """The sum of each window, with a weight and a bias for each plane."""
 
@@ -103,24 +129,70 @@ class SubSampling(nn.AvgPool2d):
         return super().forward(x) * self.weight[:, None, None] + self.bias[:, None, None]
 
 
-class UnpooledMaxPool2d(nn.MaxPool2d):
-    """Remembers where its maxima were."""
+class TemporalSubSampling(nn.Module):
+    """The sum of each run of frames, with a weight and a bias for each feature."""
+
+    def __init__(self, features: int, width: int, stride: int) -> None:
+        super().__init__()
+        self.width, self.stride = width, stride
+        self.weight, self.bias = nn.Parameter(torch.zeros(features)), nn.Parameter(torch.zeros(features))
 
     def forward(self, x: Tensor) -> Tensor:
-        settings = self.kernel_size, self.stride, self.padding, self.dilation, self.ceil_mode
-        (y, self.indices), self.sizes = F.max_pool2d(x, *settings, return_indices=True), x.shape[-2:]
+        return x.unfold(-2, self.width, self.stride).sum(-1) * self.weight + self.bias
+
+
+class FeatureLPPooling(nn.Module):
+    """The norm of each run of `width` slices along a dimension."""
+
+    def __init__(self, width: int, stride: int, power: float, dim: int) -> None:
+        super().__init__()
+        self.width, self.stride, self.power, self.dim = width, stride, power, dim
+
+    def forward(self, x: Tensor) -> Tensor:
+        return root(x.unfold(self.dim, self.width, self.stride).pow(self.power).sum(-1), self.power)
+
+
+class KMaxPooling(nn.Module):
+    """Keeps each feature's largest values in their order: a `share` of the frames, and at `least` so many."""
+
+    def __init__(self, least: int, share: float) -> None:
+        super().__init__()
+        self.least, self.share = least, share
+
+    def forward(self, x: Tensor) -> Tensor:
+        count = max(self.least, ceil(self.share * x.size(-2)), 1)
+        return x.gather(-2, x.topk(count, -2).indices.sort(-2).values)
+
+
+class Unpooled(nn.Module):
+    """Has a max pooling remember where its maxima were."""
+
+    rank: int
+
+    def forward(self, x: Tensor) -> Tensor:
+        self.return_indices, self.sizes = True, x.shape[-self.rank :]
+        y, self.indices = super().forward(x)
         return y
 
 
-class MaxUnpool2d(nn.Module):
+class UnpooledMaxPool2d(Unpooled, nn.MaxPool2d):
+    rank = 2
+
+
+class UnpooledMaxPool3d(Unpooled, nn.MaxPool3d):
+    rank = 3
+
+
+class MaxUnpool(nn.Module):
     """Puts each value where its pooling found the maximum."""
 
-    poolings: list[UnpooledMaxPool2d]  # a list of one, which PyTorch does not take for a part of this module
+    poolings: list[Unpooled]  # a list of one, which PyTorch does not take for a part of this module
 
     def forward(self, x: Tensor) -> Tensor:
         (pooling,) = self.poolings
-        planes = x.new_zeros(*x.shape[:-2], prod(pooling.sizes))
-        return planes.scatter(-1, pooling.indices.flatten(-2), x.flatten(-2)).unflatten(-1, pooling.sizes)
+        first = -pooling.rank
+        planes = x.new_zeros(*x.shape[:first], prod(pooling.sizes))
+        return planes.scatter(-1, pooling.indices.flatten(first), x.flatten(first)).unflatten(-1, pooling.sizes)
 
 
 class SubtractiveNormalization(nn.Module):
@@ -137,11 +209,6 @@ class SubtractiveNormalization(nn.Module):
         return x - self.around(x) / self.around(torch.ones_like(x))
 
 
-def root(x: Tensor) -> Tensor:
-    """The square root, with a gradient of 0 at 0."""
-    return x.masked_fill(x == 0, 1).sqrt().masked_fill(x == 0, 0)
-
-
 class DivisiveNormalization(SubtractiveNormalization):
     """Divides by the neighbourhood's weighted root mean square, or by `value` where that is not above `threshold`."""
 
@@ -152,46 +219,3 @@ class DivisiveNormalization(SubtractiveNormalization):
     def forward(self, x: Tensor) -> Tensor:
         deviations = root(self.around(x.square())) / self.around(torch.ones_like(x))
         return x / F.threshold(deviations, self.threshold, self.value)
-
-
-class Recurrent(nn.Module):
-    """Gives only the outputs. It takes x, [h0, x] or [c0, h0, x]. If it `remembers`, each call carries on the last."""
-
-    def __init__(self, *sizes: int, remembers: bool = False, has_one_bias: bool = False, **settings: Any) -> None:
-        super().__init__(*sizes, **settings)
-        if has_one_bias:  # PyTorch's second one stays zero, or their sum would learn twice as fast
-            self.bias_hh_l0.requires_grad_(False)
-        self.remembers = remembers
-        self.reset_states()
-
-    def reset_states(self) -> None:
-        self.states: list[Tensor] = []
-
-    def forward(self, inputs: Any) -> Tensor:
-        *given, x = inputs if type(inputs) in (list, tuple) else [inputs]
-        count = 2 if isinstance(self, nn.LSTM) else 1
-        states = [state.unsqueeze(0) for state in reversed(given)] + self.states[len(given) :]
-        states += [torch.zeros_like(state) for state in states[: count - len(states)]]
-        y, last = super().forward(x, (tuple(states) if count == 2 else states[0]) if states else None)
-        if self.remembers:
-            self.states = [state.detach() for state in (last if count == 2 else [last])]
-        return y
-
-
-class RNN(Recurrent, nn.RNN):
-    pass
-
-
-class LSTM(Recurrent, nn.LSTM):
-    pass
-
-
-class GRU(Recurrent, nn.GRU):
-    pass
-
-
-class LanguageModel(nn.Sequential):
-    def reset_states(self) -> None:
-        for layer in self:
-            if isinstance(layer, Recurrent):
-                layer.reset_states()

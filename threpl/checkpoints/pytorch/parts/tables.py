@@ -162,6 +162,11 @@ class FlattenTable(nn.Module):
         return [value] if isinstance(value, Tensor) else [x for entry in value for x in self.forward(entry)]
 
 
+class ReverseTable(nn.Module):
+    def forward(self, inputs: Sequence[Any]) -> list[Any]:
+        return list(reversed(inputs))
+
+
 class ZipTable(nn.Module):
     def forward(self, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
         return [list(column) for column in zip(*rows)]
@@ -233,3 +238,10 @@ class Index(nn.Module):
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
         return inputs[0].index_select(self.dim, inputs[1].long() - 1)
+
+
+class MaskedSelect(nn.Module):
+    """For [tensor, mask]."""
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        return inputs[0].flatten()[inputs[1].flatten().bool()]

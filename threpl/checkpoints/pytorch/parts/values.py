@@ -49,13 +49,6 @@ class LogSoftmax(Softmax):
     function = staticmethod(torch.log_softmax)
 
 
-class Embedding(nn.Embedding):
-    """Its indices count from 1, and may be of any type."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        return super().forward(x.long() - 1)
-
-
 class OneHot(nn.Module):
     """Its indices count from 1, and may be of any type."""
 
@@ -147,6 +140,13 @@ class CReLU(nn.Module):
         return torch.cat([x, -x], axis(x, 0, self.sample_rank)).relu()
 
 
+class Clip(nn.Hardtanh):
+    """The gradient goes back as if nothing had been clipped."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x.detach()) + (x - x.detach())
+
+
 class WhiteNoise(nn.Module):
     def __init__(self, mean: float, std: float) -> None:
         super().__init__()
@@ -184,6 +184,18 @@ class ScaleGradient(nn.Module):
         return ChangeGradient.apply(x, self.change)
 
 
+class L1Penalty(ScaleGradient):
+    """Adds the gradient of a penalty on the input's absolute values. If it `is_alone`, no other gradient goes back."""
+
+    def __init__(self, strength: float, averages: bool = False, is_alone: bool = False) -> None:
+        super().__init__(strength)
+        self.averages, self.is_alone = averages, is_alone
+
+    def change(self, x: Tensor, gradient: Tensor) -> Tensor:
+        penalty = x.sign() * self.strength / (x.numel() if self.averages else 1)
+        return penalty if self.is_alone else gradient + penalty
+
+
 class TotalVariation(ScaleGradient):
     """Adds the gradient of a penalty on the differences between neighbouring pixels."""
 
@@ -201,3 +213,33 @@ class Transposed(nn.Module):
 def share_transposed(layer: nn.Module, weight: nn.Parameter) -> None:
     layer.weight = weight
     nn.utils.parametrize.register_parametrization(layer, "weight", Transposed(), unsafe=True)
+
+
+class SharedOutput:
+    """Has layers stand for one module of Lua's, where each run overwrites the outputs of the earlier ones."""
+
+    def __init__(self, *layers: nn.Module) -> None:
+        self.layers = layers
+        self.earlier: list[Tensor] = []
+        for layer in layers:
+            layer.register_forward_hook(self)
+
+    def __call__(self, layer: nn.Module, _inputs: Any, y: Tensor) -> Tensor:
+        earlier, y = [] if layer is self.layers[0] else self.earlier, y.clone()
+        for output in earlier:
+            output.data.copy_(y.detach().view_as(output))  # unseen by autograd, as by Lua's backward
+        self.earlier = [] if layer is self.layers[-1] else [*earlier, y]
+        return y
+
+
+class Repeatedly(nn.Sequential):
+    """In Lua the layer worked in place on slices that were the same cells, and so changed each several times."""
+
+    def __init__(self, module: nn.Module, times: int) -> None:
+        super().__init__(module)
+        self.times = times
+
+    def forward(self, x: Tensor) -> Tensor:
+        for _ in range(self.times):
+            x = self[0](x)
+        return x
