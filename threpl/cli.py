@@ -121,7 +121,7 @@ def _verify(options: Namespace) -> int:
         extras.need("torch")
         from threpl.embedding.verifying.command import verify
 
-        verdict = verify(model, port, options.inputs, options.libraries, getattr(options, "part", None))
+        verdict = verify(model, port, options.inputs, options.libraries, options.part)
     except OSError as error:
         return _complain(f"threpl: cannot verify {model}: {error.filename}: {error.strerror}")
     except (ValueError, MemoryError, extras.MissingExtra) as error:
@@ -175,7 +175,11 @@ def _run_without_lua(options: Namespace) -> int:
 
     if tool == "inspect":
         return commands.inspect(paths)
-    return commands.convert(paths[0], paths[1], options.keep_going, options.force)
+    from threpl.bridge.converting import Assistant
+
+    named = {name: getattr(options, name) for name in ("part", "inputs", "libraries")}
+    lua = Assistant(options.libraries)
+    return commands.convert(paths[0], paths[1], options.keep_going, is_forced=options.force, lua=lua, **named)
 
 
 def _run_with_lua(options: Namespace) -> int:

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from threpl import system
 
-_INSTALLED_TOGETHER = ("matplotlib", "uniplot")
+_INSTALLED_TOGETHER = ("matplotlib", "uniplot"), ("onnx", "onnxscript", "onnxruntime")
 _ON_PYPI = {"google": "protobuf"}
 
 
@@ -23,6 +23,6 @@ def need(name: str) -> ModuleType:
         if (error.name or "").partition(".")[0] != library:
             raise
     # The `pip` on PATH may belong to another Python than the one that runs threpl.
-    wanted = _INSTALLED_TOGETHER if library in _INSTALLED_TOGETHER else (_ON_PYPI.get(library, library),)
+    wanted = next((group for group in _INSTALLED_TOGETHER if library in group), (_ON_PYPI.get(library, library),))
     command = system.command_line([sys.executable, "-m", "pip", "install", *wanted])
     raise MissingExtra(f"{_ON_PYPI.get(library, library)} is not installed. To get it, run: {command}", name=library)

@@ -34,7 +34,8 @@ _TOOLS = {
     "convert": (
         (2,),
         "two files, IN and OUT",
-        "write a model as PyTorch source (.py), or convert between .t7, .npy, .npz, .safetensors, .mat and .h5",
+        "write a .t7 or .caffemodel for PyTorch (.py, .pth, .onnx), "
+        "or convert between .t7, .npy, .npz, .safetensors, .mat and .h5",
     ),
     "verify": (
         (2,),
@@ -46,7 +47,7 @@ _TOOLS = {
     "list-rocks": ((0,), "no name", "list the installed rocks"),
     "install-kernel": ((0,), "no file", "register the Jupyter kernel, under the name itorch"),
 }
-_MODEL_TOOLS = ("convert", "verify")  # they take --input, and their flags may follow the files
+_MODEL_TOOLS = ("convert", "verify")  # they take --input and --part, and their flags may follow the files
 
 
 def _take_flags_among_files(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
@@ -84,6 +85,9 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
         metavar="sizes",
         help="a model's input, as 2x3x224x224 or a file of real inputs; repeat it for a table of inputs",
     )
+    parser.add_argument(
+        "--part", metavar="name", help="take one model of a checkpoint, by the name that --inspect shows"
+    )
     tools = parser.add_argument_group("tools").add_mutually_exclusive_group()
     for name, (counts, wanted, job) in _TOOLS.items():
         about = job if 0 in counts else f"{job}; takes {wanted}"
@@ -94,8 +98,9 @@ def parse(words: Sequence[str] | None) -> argparse.Namespace:
         _take_flags_among_files(parser, options)
     elif options.rest[:1] == ["--"]:
         del options.rest[0]
-    if options.inputs and options.tool not in _MODEL_TOOLS:
-        parser.error(f"--input goes with {' or '.join(f'--{name}' for name in _MODEL_TOOLS)}")
+    for flag, value in ("--input", options.inputs), ("--part", options.part):
+        if value and options.tool not in _MODEL_TOOLS:
+            parser.error(f"{flag} goes with {' or '.join(f'--{name}' for name in _MODEL_TOOLS)}")
     if options.tool == "verify" and not options.inputs:
         parser.error("--verify needs the model's input: add its sizes, as in --input 2x3x224x224, or a file of inputs")
     if options.device and options.cpu_as_gpu:

@@ -1,7 +1,7 @@
 -- Stand-ins for layers of the rnn and dpnn rocks, with the fields that those save.
 -- Each has only a forward pass, which `step` or `run` spells out, and takes its gradient from small changes.
 
-local chain = _G.chain
+local chain, tablex = _G.chain, _G.tablex
 
 local function map(f, value)
    if torch.isTensor(value) then return f(value) end
@@ -47,7 +47,7 @@ local function define(name, init, run)
       parent.__init(self)
       init(self, ...)
    end
-   class.updateOutput = function(...) return run(...) end
+   class.updateOutput, class.share = run, nn.Module.share
    function class:backward(input, other)
       if isCriterion then
          return slopes(function() return self:forward(input, other) end, input)
@@ -98,7 +98,7 @@ end, function(self, x) return (x + self.addend) * (self.negate and -1 or 1) end)
 define('Clip', function(self, low, high)
    self.minval, self.maxval = low, high
 end, function(self, x) return torch.clamp(x, self.minval, self.maxval) end)
-function nn.Clip.backward(_, _, gradOutput) return gradOutput end
+torch.getmetatable('nn.Clip').backward = function(_, _, gradOutput) return gradOutput end
 define('CopyGrad', nothing, function(_, x) return x end)
 define('ReverseTable', nothing, function(_, list) return reversed(list) end)
 define(

@@ -6,12 +6,16 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TextIO
+from typing import Any, TextIO
 
 from threpl.checkpoints import layers, outline, sources, targets, tree, weights
+from threpl.checkpoints.pytorch.contents import Contents
+from threpl.checkpoints.request import Request
 from threpl.checkpoints.wording import counted, listed, short
 from threpl.extras import MissingExtra
 from threpl.formats.layers.gpu import Treatment
+
+_FOR_PYTORCH = (".py", ".pth", ".onnx")
 
 
 def _print(lines: Iterable[str], file: TextIO) -> None:
@@ -46,7 +50,10 @@ def _attempt(action: Callable[[], Iterable[str]], what: str) -> int:
 
 def _outline(path: str) -> list[str]:
     with sources.opened(path, None) as contents:
-        lines = outline.of_objects(contents.root) if contents.arrays is None else outline.of_arrays(contents.arrays)
+        if contents.arrays is None:
+            lines = outline.of_objects(contents.root)
+        else:
+            lines = outline.of_caffe(contents.layers) if contents.layers else outline.of_arrays(contents.arrays)
         return [outline.heading(path, contents.kind, contents.size), *lines]
 
 
@@ -98,10 +105,29 @@ def _naming(target: str) -> Iterator[None]:
         raise OSError(error.errno, f"cannot write {target}: {error.strerror or error}") from None
 
 
-def _convert(source: str, target: str, suffix: str) -> list[str]:
-    if is_in_place := os.path.exists(target) and os.path.samefile(source, target):
+@contextlib.contextmanager
+def _opened(request: Request, suffix: str) -> Iterator[sources.Contents]:
+    """A caffemodel is read as an nn network, unless only its arrays are wanted."""
+    with contextlib.ExitStack() as stack:
+        treatment = Treatment.PORT if suffix == ".t7" else Treatment.RENAME
+        contents = stack.enter_context(sources.opened(request.source, treatment))
+        if contents.layers and request.lua and suffix in (".t7", *_FOR_PYTORCH):
+            path = stack.enter_context(request.lua.network_of(request.source))
+            contents = stack.enter_context(sources.opened(path, treatment))
+        if contents.arrays is not None and (request.part is not None or suffix in _FOR_PYTORCH):
+            raise ValueError(f"a {contents.kind} file holds arrays, and no model")
+        yield contents
+
+
+def _convert(request: Request, suffix: str) -> list[str]:
+    target = request.target
+    if is_in_place := os.path.exists(target) and os.path.samefile(request.source, target):
         warnings.simplefilter("error", UserWarning)  # what would be left out would be gone for good
-    with sources.opened(source, Treatment.PORT if suffix == ".t7" else Treatment.RENAME) as contents:
+        if request.part is not None or sources.is_caffe(request.source):
+            raise ValueError(f"it would be written over, as {target}, with a part of it. Choose another name")
+    with _opened(request, suffix) as contents:
+        if request.part is not None:
+            contents = contents._replace(root=Contents(contents.root).model(request.part))
         is_whole = contents.arrays is None and suffix == ".t7"
         if is_in_place and not is_whole:
             raise ValueError(f"it would be written over, as {target}, with its arrays alone. Choose another name")
@@ -110,23 +136,25 @@ def _convert(source: str, target: str, suffix: str) -> list[str]:
         return _write(target, suffix, contents, found)
 
 
-def _convert_to_pytorch(source: str, target: str, keeps_going: bool, is_forced: bool) -> list[str]:
-    from threpl.checkpoints.pytorch import writing
+def _convert_to_pytorch(request: Request, suffix: str) -> list[str]:
+    from threpl.checkpoints.pytorch import exporting, writing
+    from threpl.checkpoints.pytorch.program import Program
 
-    with sources.opened(source, Treatment.RENAME) as contents:
-        if contents.arrays is not None:
-            raise ValueError(f"a {contents.kind} file holds arrays, and no model")
-    with _naming(target):
-        return writing.write(source, contents.root, target, keeps_going, is_forced)
+    if suffix != ".py":
+        exporting.check_needs(request, suffix)
+    with _opened(request, suffix) as contents:
+        program = Program(contents.root, request.part, request.lua.source_of if request.lua else lambda _: "")
+    with _naming(request.target):
+        return writing.write(program, request) if suffix == ".py" else exporting.write(program, request, suffix)
 
 
-def convert(source: str, target: str, keeps_going: bool = False, is_forced: bool = False) -> int:
-    suffix = os.path.splitext(target)[1].lower()
-    if suffix == ".py":
-        return _attempt(partial(_convert_to_pytorch, source, target, keeps_going, is_forced), f"convert {source}")
-    if suffix not in targets.FORMATS:
+def convert(source: str, target: str, keeps_going: bool = False, **options: Any) -> int:
+    """The arguments are those of a `Request`."""
+    request, suffix = Request(source, target, keeps_going, **options), os.path.splitext(target)[1].lower()
+    if suffix not in (known := (*targets.FORMATS, *_FOR_PYTORCH)):
         _complain(
-            f"cannot tell which format {target} should have: end its name with {', '.join(targets.FORMATS)} or .py"
+            f"cannot tell which format {target} should have: end its name with {', '.join(known[:-1])} or {known[-1]}"
         )
         return 2
-    return _attempt(partial(_convert, source, target, suffix), f"convert {source}")
+    action = _convert_to_pytorch if suffix in _FOR_PYTORCH else _convert
+    return _attempt(partial(action, request, suffix), f"convert {source}")

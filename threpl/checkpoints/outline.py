@@ -11,6 +11,7 @@ from threpl.checkpoints.wording import array_text, counted, short, size_text
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
 from threpl.formats.arrays.stored import Stored
+from threpl.formats.caffe import listing, reading
 from threpl.formats.t7.values import Dict, List, Record, SavedFunction
 
 _DEEPEST = 40
@@ -137,6 +138,17 @@ def of_arrays(arrays: Sequence[Stored]) -> Iterator[str]:
         yield (f"{short(array.name)}: " if array.name else "") + text
     counts = [prod(array.sizes) for array in arrays if array.type_name]
     yield f"Total: {counted(sum(counts), 'element')} in {counted(len(counts), 'array')}"
+
+
+def of_caffe(found: Sequence[reading.Layer]) -> Iterator[str]:
+    total = 0
+    for layer in found:
+        feeds = ", ".join(name.decode(errors="surrogateescape") for name in layer.settings.bottom)
+        yield f"{short(listing.name_of(layer))}: {short(layer.kind)}" + f"  <- {short(feeds, 1000)}" * bool(feeds)
+        for array in listing.list_arrays(layer):
+            total += prod(array.sizes)
+            yield f"  {array.name.rpartition('.')[2]}: {array_text(array.type_name, array.sizes)}"
+    yield f"Total: {counted(total, 'parameter')} in {counted(len(found), 'layer')}"
 
 
 def heading(path: str, kind: str, size: int) -> str:

@@ -3,17 +3,19 @@
 import contextlib
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from threpl.checkpoints import progress
 from threpl.core.dtypes import Array, DType
+from threpl.core.errors import TensorError
 from threpl.formats.arrays import hdf5_files, numpy_files, safetensors_files
 from threpl.formats.arrays.matlab import files as matlab
 from threpl.formats.arrays.matlab.values import flattened
 from threpl.formats.arrays.stored import Stored
+from threpl.formats.caffe import listing, reading
 from threpl.formats.layers.gpu import Treatment
 from threpl.formats.stream import Stream
 from threpl.formats.t7 import loading
@@ -27,6 +29,7 @@ class Contents(NamedTuple):
     size: int
     arrays: list[Stored] | None  # None for a `.t7` file
     root: Any = None
+    layers: Sequence[reading.Layer] = ()  # of a caffemodel
 
 
 class _Skimming(Stream):
@@ -45,6 +48,19 @@ def _is_safetensors(head: bytes, path: str, size: int) -> bool:
     return path.lower().endswith(".safetensors") or (head[8:9] == b"{" and fits)
 
 
+def is_caffe(path: str) -> bool:
+    """Protocol buffers have no first bytes of their own."""
+    return path.lower().endswith(".caffemodel")
+
+
+def _of_caffe(path: str, size: int) -> Contents:
+    try:
+        layers = reading.read(path).layers
+    except TensorError as error:
+        raise FormatError(str(error)) from None
+    return Contents(".caffemodel", size, [one for layer in layers for one in listing.list_arrays(layer)], None, layers)
+
+
 def _remarking(arrays: list[Stored]) -> list[Stored]:
     for remark in filter(None, (stored.remark for stored in arrays)):
         warnings.warn(remark, stacklevel=1)
@@ -59,7 +75,8 @@ def opened(path: str, treatment: Treatment | None) -> Iterator[Contents]:
         head, size = raw.peek(matlab.HEAD), os.fstat(raw.fileno()).st_size
         with progress.metered(raw, "Reading", 0 if skim else size) as file:
             is_matlab = bool(matlab.version(head))
-            needs_seeking = is_matlab or head.startswith((numpy_files.NPY, numpy_files.NPZ, hdf5_files.SIGNATURE))
+            signatures = numpy_files.NPY, numpy_files.NPZ, hdf5_files.SIGNATURE
+            needs_seeking = is_matlab or is_caffe(path) or head.startswith(signatures)
             if needs_seeking and not raw.seekable():
                 raise FormatError("only a .t7 file can be read from a pipe")
             if head.startswith(numpy_files.NPY):
@@ -72,6 +89,8 @@ def opened(path: str, treatment: Treatment | None) -> Iterator[Contents]:
             elif is_matlab:
                 with matlab.variables(path) as variables:
                     yield Contents(".mat", size, [one for pair in variables.items() for one in flattened(*pair)])
+            elif is_caffe(path):
+                yield _of_caffe(path, size)
             elif _is_safetensors(head, path, size):
                 yield Contents(".safetensors", size, safetensors_files.list_arrays(file))
             else:

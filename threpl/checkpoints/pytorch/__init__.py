@@ -1,1 +1,4 @@
-"""Saved nn models as PyTorch source. `rules.py` says what each layer becomes. Only `running.py` needs PyTorch."""
+"""Saved nn models as PyTorch source. `rules/` says what each layer becomes.
+
+Only `running.py` and `exporting.py` need PyTorch.
+"""

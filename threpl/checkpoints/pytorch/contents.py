@@ -27,6 +27,13 @@ class Contents:
         data = self._plain(root, "")
         self.data = None if data is _NOTHING else data
 
+    def model(self, name: str) -> Record:
+        if name not in self.models:
+            names = ", ".join(map(repr, sorted(self.models))) or "none"
+            has = "only one, which needs no name" if list(self.models) == [""] else names
+            raise ValueError(f"the file has no model called {name!r}, but has {has}")
+        return self.models[name]
+
     def _unused(self, name: str) -> str:
         while name in self.models or name in self.arrays:
             name += "~"

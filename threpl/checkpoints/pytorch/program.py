@@ -2,12 +2,12 @@
 
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from threpl.checkpoints.pytorch import library
+from threpl.checkpoints.pytorch import library, unfinished
 from threpl.checkpoints.pytorch.calls import INDENT, WIDTH, Call, literal
 from threpl.checkpoints.pytorch.contents import Contents
 from threpl.checkpoints.pytorch.names import Names
@@ -35,7 +35,9 @@ _THAWED = ".requires_grad_()  # only some of the layers that share it were froze
 
 # What a user must know about a model that has one of these.
 _NOTES = {
-    "Embedding OneHot Index SparseLinear PartialLinear Kmeans": "Indices count from 1, as in Lua: index 1 is the first row of an embedding.",
+    "Embedding OneHot Index SparseLinear PartialLinear Kmeans": (
+        "Indices count from 1, as in Lua: index 1 is the first row of an embedding."
+    ),
     "PaddedEmbedding": "Indices count from 1, as in Lua, and 0 is padding, which gives zeros.",
     "NLLLoss CrossEntropyLoss MultiMarginLoss MultiLabelMarginLoss ClassSimplexLoss": (
         "The classes that a criterion is given count from 1."
@@ -97,16 +99,14 @@ def _weights(model: Call) -> tuple[dict[str, Array], list[str]]:
 
 
 class Program:
-    def __init__(self, root: Any, only: str | None = None) -> None:
+    def __init__(self, root: Any, only: str | None = None, lua_source: Callable[[str], str] = lambda _: "") -> None:
+        """`lua_source` gives the text of a Lua class."""
         self.contents, self.translation = Contents(root), Translation()
         self.models: dict[str, Model] = {}
         self.arrays = dict(self.contents.arrays)
         self.is_double = False
-        self._names = Names()
-        found = self.contents.models
-        if only is not None and only not in found:
-            raise ValueError(f"the file has no model called {only!r}, but has {', '.join(map(repr, sorted(found)))}")
-        found = found if only is None else {only: found[only]}
+        self._names, self._lua_source = Names(), lua_source
+        found = self.contents.models if only is None else {only: self.contents.model(only)}
         networks = [name for name, record in found.items() if not is_criterion(record)]
         for name, record in sorted(found.items()):
             if networks and name not in networks and self._lacks_rules(record):
@@ -141,6 +141,12 @@ class Program:
         lines = [f"def {builder}():", *(lines if statements else [f"return {call.text(INDENT, 16)}{cast}"])]
         self.models[name] = Model(builder, f"\n{INDENT}".join(lines), call)
 
+    def report(self) -> list[str]:
+        """What the user must still do, and what is not carried over."""
+        left = [f"{why}: {listed(names)}" for why, names in (self.contents.left | self.translation.left).items()]
+        sections = ("To fill in, at TODO:", self.translation.report()), ("Left behind:", left)
+        return [line for title, items in sections if items for line in (title, *(f"  {item}" for item in items))]
+
     def _notes(self) -> list[str]:
         functions = {call.function for model in self.models.values() for _, call in model.call.walk()}
         notes = ["Pass a list where Lua took a table. A table comes back as a list."]
@@ -171,16 +177,18 @@ class Program:
     def _assembled(self, header: str, loaders: list[str]) -> str:
         """The model comes first. The classes to fill in come last, since they need their base class."""
         classes = {name: f"class {name}{body}" for (_, body), name in self.translation.classes.items()}
-        unfinished = [classes.pop(name) for name in list(classes) if name.startswith("Todo")]
+        for lua_class, name in self.translation.stand_ins.items():
+            classes[name] = unfinished.with_source(classes[name], lua_class, self._lua_source(lua_class))
+        todo = [classes.pop(name) for name in list(classes) if name.startswith("Todo")]
         table = "".join(f"{INDENT}{literal(name)}: {model.builder},\n" for name, model in self.models.items())
         own = [*classes.values(), *(model.source for model in self.models.values()), f"MODELS = {{\n{table}}}"]
         own += [*loaders, _FILL]
-        imports, parts = library.needed_by("\n".join(own + unfinished))
+        imports, parts = library.needed_by("\n".join(own + todo))
         parts = ["# What Torch7's layers do, where PyTorch's differ. Here dimensions count from 0."] * bool(
             parts
         ) + parts
         top = f"{header}\n\nfrom __future__ import annotations\n\n{imports}"
-        return "\n\n\n".join([top, *own, *parts, *unfinished]) + "\n"
+        return "\n\n\n".join([top, *own, *parts, *todo]) + "\n"
 
     def bare_source(self) -> str:
         """It defines `MODELS` and `fill`, and reads no file."""

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from threpl import extras
 from threpl.formats.layers.gpu import Treatment
 from threpl.formats.stream import Stream
 from threpl.formats.t7 import loading
 from threpl.formats.t7.values import Dict, FormatError
+
+if TYPE_CHECKING:
+    from threpl.checkpoints.pytorch.program import Program
 
 __all__ = ["to_pytorch"]
 
@@ -19,19 +22,26 @@ def read(path: str | os.PathLike[str]) -> Any:
         return loading.load(Stream(file, name), Treatment.RENAME)
 
 
-def built(root: Any, name: str | None) -> Any:
-    from threpl.checkpoints.pytorch.program import Program
-
-    torch, program = extras.need("torch"), Program(root, only=name)
-    if missing := program.translation.report():
-        raise FormatError(f"there is no PyTorch rule for {'; '.join(missing)}")
-    if (name := program.default) is None:
-        raise ValueError(f"the file holds several models, so name one of {', '.join(map(repr, program.models))}")
+def instance(program: Program) -> Any:
+    """The module for a program's `default` model."""
+    torch, name = extras.need("torch"), program.default
     namespace: dict[str, Any] = {"__name__": "converted_model"}
     exec(compile(program.bare_source(), "<converted model>", "exec"), namespace)  # the file's names are only text in it
     with torch.random.fork_rng(devices=[]):  # layers draw weights as they are built
         model = namespace["MODELS"][name]()
     return namespace["fill"](model, lambda key: torch.as_tensor(program.arrays[f"{name}.{key}" if name else key]))
+
+
+def built(root: Any, name: str | None) -> Any:
+    from threpl.checkpoints.pytorch.program import Program
+
+    extras.need("torch")
+    program = Program(root, only=name)
+    if missing := program.translation.report():
+        raise FormatError(f"there is no PyTorch rule for {'; '.join(missing)}")
+    if program.default is None:
+        raise ValueError(f"the file holds several models, so name one of {', '.join(map(repr, program.models))}")
+    return instance(program)
 
 
 def to_pytorch(path: str | os.PathLike[str], name: str | None = None) -> Any:

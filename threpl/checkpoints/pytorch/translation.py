@@ -36,6 +36,7 @@ class Translation:
         self.classes: dict[tuple[str, str], str] = {}  # the name for each stem and body
         self.missing: dict[str, list[str]] = defaultdict(list)  # places, by what is wrong there
         self.left: dict[str, list[str]] = defaultdict(list)  # places, by what stays behind there
+        self.stand_ins: dict[str, str] = {}  # for each Lua class, the first class to fill in
         self.has_training_layers = False
         self.rearranged: dict[Hashable, Array] = {}
         self.unpooled: set[int] = set()  # the ids of the poolings that some layer undoes
@@ -81,8 +82,9 @@ class Translation:
             raise
         except (ValueError, TypeError, LookupError, ArithmeticError) as error:
             reason = str(error) if isinstance(error, NoRule) else f"its fields do not fit together: {error}"
-            self.missing[short(record.class_name) + f" ({short(reason)})" * bool(reason)].append(layer.place())
+            self.missing[short(record.class_name) + f" ({short(reason, 200)})" * bool(reason)].append(layer.place())
             call = unfinished.to_fill_in(layer)
+            self.stand_ins.setdefault(record.class_name, call.function)
         if record.class_name not in _WITHOUT_OUTPUT:
             call.sharing = made_by(call.sharing, record)
         call.is_frozen |= self._is_frozen(layer)
@@ -93,6 +95,8 @@ class Translation:
 
     def _by_rule(self, layer: Saved) -> Call:
         record = layer.record
+        if record.class_name == "loadcaffe.Unsupported":
+            raise NoRule(f"the Caffe layer {layer.text('name')} {layer.text('problem')}")
         if record.class_name not in RULES:
             raise NoRule("")
         if own := [name for name in _FORWARD if type(layer[name]) is SavedFunction]:

@@ -14,6 +14,7 @@ from threpl.checkpoints.wording import short
 from threpl.core.dtypes import Array
 from threpl.core.storage import Storage
 from threpl.core.tensor import Tensor
+from threpl.formats.t7 import printable
 from threpl.formats.t7.values import Dict, List, Record
 
 _SCALARS = (int, float, bool, str, bytes)
@@ -21,6 +22,7 @@ _BOOKKEEPING = ("output", "gradInput", "train", "_type", "sharedClones")
 _DEEPEST = 8
 _LONGEST_STORAGE = 64  # a longer one is data, and no list of sizes
 _NOT_PLAIN = object()
+_FORWARD = "forward(self, x)"
 
 
 class _Holdings:
@@ -86,7 +88,8 @@ class _Holdings:
 
 def to_fill_in(layer: Saved) -> Call:
     record, holdings = layer.record, _Holdings(layer)
-    fields = sorted(((tree.key_text(key), *rest) for key, *rest in layers.own_fields(record)), key=lambda f: f[0])
+    fields = [(tree.key_text(key), value, role) for key, value, role in layers.own_fields(record)]
+    fields.sort(key=lambda field: field[0])
     gradients = {f"grad{key[:1].upper()}{key[1:]}" for key, _, role in fields if role is Role.PARAMETER}
     for key, value, role in fields:
         if key not in gradients and key not in _BOOKKEEPING:
@@ -94,8 +97,18 @@ def to_fill_in(layer: Saved) -> Call:
     message = literal(f"fill in the forward pass of {short(record.class_name)}")
     methods = {
         "__init__(self, *modules, **settings)": holdings.lines,
-        "forward(self, x)": [f"raise NotImplementedError({message})  # TODO"],
+        _FORWARD: [f"raise NotImplementedError({message})  # TODO"],
     }
     stem = re.sub(r"\W", "", record.class_name.rpartition(".")[2][:60], flags=re.ASCII)
     holdings.call.function = layer.translator.define(f"Todo{stem}", class_body("Branches", methods))
     return holdings.call
+
+
+def with_source(definition: str, lua_class: str, source: str) -> str:
+    """Puts Lua above the `forward` to fill in. Whatever could end a comment is written as an escape."""
+    if not source:
+        return definition
+    lines = [f"{short(lua_class)} in Lua, where indices and dimensions count from 1:", "", *source.split("\n")]
+    comment = "".join(f"{INDENT}# {printable(line.expandtabs(4))}".rstrip() + "\n" for line in lines)
+    before, method, after = definition.rpartition(f"{INDENT}def {_FORWARD}:\n")
+    return before + comment + method + after

@@ -5,13 +5,14 @@ import json
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from threpl.checkpoints import progress
+from threpl import system
+from threpl.checkpoints import progress, sources
 from threpl.checkpoints.pytorch import overwriting
 from threpl.checkpoints.pytorch.calls import literal
 from threpl.checkpoints.pytorch.overwriting import Writer
 from threpl.checkpoints.pytorch.program import Program
+from threpl.checkpoints.request import Request
 from threpl.checkpoints.wording import counted, listed, short, size_text
 from threpl.formats.arrays import safetensors_files
 from threpl.formats.atomic import replacing
@@ -33,11 +34,25 @@ def _data_path(target: Path, data: Writer) -> Path:
     return path
 
 
-def write(source: str, root: Any, name: str, keeps_going: bool, is_forced: bool) -> list[str]:
+def _verifying(request: Request) -> list[str]:
+    """The commands that compare the port with the model. A caffemodel has to become a Lua model first."""
+    model, commands = request.source, []
+    if sources.is_caffe(model):
+        model = str(Path(request.target).with_suffix(".t7"))
+        commands.append(["--convert", request.source, model])
+    flags = [("--input", value) for value in request.inputs or ["SIZES"]] + [("-l", name) for name in request.libraries]
+    flags += [("--part", request.part)] if request.part else []
+    commands.append(["--verify", model, request.target, *(word for pair in flags for word in pair)])
+    sizes = "" if request.inputs else ", where SIZES are an input's, such as 2x3x224x224, or a file of inputs"
+    lines = (f"  {short(system.command_line(['threpl', *words]), 4000)}" for words in commands)
+    return [f"To compare it with Lua{sizes}:", *lines]
+
+
+def write(program: Program, request: Request) -> list[str]:
     """Gives the report. No file changes before all are complete."""
-    program, target = Program(root), Path(name)
+    source, name, target = request.source, request.target, Path(request.target)
     missing, data = program.translation.report(), program.contents.data
-    if missing and not keeps_going:
+    if missing and not request.keeps_going:
         raise FormatError(
             f"there is no PyTorch rule for {'; '.join(missing)}. "
             "Nothing was written. --keep-going writes the rest, with classes to fill in"
@@ -55,7 +70,7 @@ def write(source: str, root: Any, name: str, keeps_going: bool, is_forced: bool)
         files[data_path] = write_data
     size = sum(array.nbytes for array in program.arrays.values())
     with contextlib.ExitStack() as stack:
-        for path in overwriting.to_write(Path(source), files, is_forced):
+        for path in overwriting.to_write(Path(source), files, request.is_forced):
             raw = stack.enter_context(replacing(str(path)))
             with progress.metered(raw, "Writing", size if path == weights_path else 0) as file:
                 files[path](file)
@@ -65,6 +80,4 @@ def write(source: str, root: Any, name: str, keeps_going: bool, is_forced: bool)
     lines.append(f"Wrote {short(str(weights_path), 1000)}: {counted(len(program.arrays), 'tensor')}, {size_text(size)}")
     if data_path:
         lines.append(f"Wrote {short(str(data_path), 1000)}: {listed(sorted(data)) if type(data) is dict else 'a list'}")
-    left = [f"{why}: {listed(names)}" for why, names in (program.contents.left | program.translation.left).items()]
-    sections = ("To fill in, at TODO:", missing), ("Left behind:", left)
-    return lines + [line for title, items in sections if items for line in (title, *(f"  {item}" for item in items))]
+    return [*lines, *program.report(), *_verifying(request)]

@@ -33,7 +33,8 @@ def _by_constant(name: str) -> Rule:
             plain, changing = (learned("Add", "bias", "constant_scalar")(s).frozen() for _ in range(2))
             changing.options["inplace"] = True
             return s.in_place(plain, changing)
-        return s.in_place(*(applied(text, "constant_scalar")(s) for text in (f"torch.{name}", f"Tensor.{name}_")))
+        plain, changing = (applied(text, "constant_scalar")(s) for text in (f"torch.{name}", f"Tensor.{name}_"))
+        return s.in_place(plain, changing)
 
     return rule
 
