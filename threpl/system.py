@@ -192,7 +192,7 @@ def keep_freed_memory() -> None:
     """Temporaries are freed in batches, which glibc would hand back, only to fault every page in again."""
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "mallopt"):
         trim_threshold, mmap_threshold = -1, -3
-        libc.mallopt(trim_threshold, 64 << 20)
+        libc.mallopt(trim_threshold, 128 << 20)
         libc.mallopt(mmap_threshold, 32 << 20)
 
 

@@ -3,7 +3,10 @@
 local finalizers = require 'threpl.finalizers'
 local host = require 'threpl.host'
 
-local MIN_BUDGET = 16 * 2 ^ 20 -- small enough for fresh results to reuse memory that is still in the cache
+-- A collection costs as much as writing 15 MB or so, but new pages cost more. So the budget grows only while a program
+-- keeps using it up. `system.keep_freed_memory` has the allocator hold on to the largest.
+local MIN_BUDGET, MAX_BUDGET, GROWTH = 16 * 2 ^ 20, 48 * 2 ^ 20, 1.25
+local budget, ceiling = MIN_BUDGET, MAX_BUDGET
 
 --- `credit` is the bytes that may yet be allocated, and `slots` the handles that `records.lua` has room for.
 local memory = { credit = MIN_BUDGET, slots = math.huge }
@@ -18,7 +21,13 @@ function memory.sweep() end
 
 function memory.charge(bytes) memory.credit = memory.credit - bytes end
 
+--- For a session whose garbage is dear: on a device, or in one of many workers.
+function memory.keepBudgetSmall()
+   budget, ceiling = MIN_BUDGET, MIN_BUDGET
+end
+
 function memory.collect()
+   if memory.credit < 0 then budget = math.min(budget * GROWTH, ceiling) end
    memory.credit = MIN_BUDGET
    for _, f in ipairs(memory.before) do
       f()
@@ -26,7 +35,7 @@ function memory.collect()
    collect()
    memory.sweep()
    local heap = 1024 * collect('count') -- a collection takes time in proportion to this
-   memory.credit = math.max(MIN_BUDGET, math.min(8 * heap, 2 * MIN_BUDGET), 2 * heap)
+   memory.credit = math.max(budget, math.min(8 * heap, 2 * MIN_BUDGET), 2 * heap)
 end
 
 host.replace('collectgarbage', function(option, ...)

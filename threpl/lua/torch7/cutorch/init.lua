@@ -5,6 +5,7 @@ local service = require('threpl.call').service('cutorch')
 
 local cutorch = { hasHalf = true, magma = true, driverVersion = 8000, CudaHostAllocator = torch.Allocator() }
 rawset(_G, 'cutorch', cutorch)
+require('threpl.memory').keepBudgetSmall()
 
 local count, device = service.gpu_count(), 1
 

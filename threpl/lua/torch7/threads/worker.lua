@@ -1,6 +1,7 @@
 -- What a worker's session runs.
 
 local errors = require 'threpl.errors'
+local memory = require 'threpl.memory'
 local messages = require 'threads.messages'
 local output = require 'threpl.output'
 local service = require('threpl.sharing').service('threads')
@@ -8,6 +9,7 @@ local service = require('threpl.sharing').service('threads')
 local worker = {}
 
 local function prepare()
+   memory.keepBudgetSmall()
    _G.print = output.print -- as in Torch7, where a worker has no trepl
    if not service.owns_process() then
       function _G.os.exit() error('a worker cannot end the program that embeds threpl') end -- luacheck: ignore 122
