@@ -46,12 +46,13 @@ local function resultFor(given, x, indices, rank, n1, n2, n3, n4, n5)
    if result and areApart(result, x) and areApart(result, indices) then return result, bitsOf(result) end
 end
 
+--- The limit counts slices, which are copied whole.
 function picking.index(code, limit)
    local width = widths[code]
    return function(given, x, dim, indices)
       if not (hasDimension(x, dim) and indices._rank == 1 and bitsOf(x)) then return nil end
       local size, slice, count = sizeOf(x, dim), shapes.sliceLength(x, dim), indices._count
-      if x._count / size * count > limit then return nil end
+      if x._count / size * count / slice > limit then return nil end
       indices = picking.checked(indices, size, limit)
       if not indices then return nil end
       local result, to = resultFor(given, x, indices, shapeWith(x, dim, count))

@@ -204,9 +204,19 @@ for name, ufunc in pairs { cumsum = 'add', cumprod = 'multiply' } do
          local running = results.copyInScratch(1, wide, x)
          local first, slice = addressOf(running), shapes.sliceLength(x, dim)
          local span = sizeOf(x, dim) * slice
-         for at = first, first + (x._count - 1) * WIDE, span * WIDE do
-            local nextSlice = at + slice * WIDE -- each result is a later operand
-            combine(span - slice, at, WIDE, nextSlice, WIDE, nextSlice, WIDE)
+         local rows, step = x._count / span, span * WIDE
+         if slice == 1 and rows >= SHORT_ROW then -- across the rows, no step waits for the one before
+            for row = 0, rows - 1, SHORT_ROW do
+               local start, count = first + row * step, math.min(SHORT_ROW, rows - row)
+               for at = start + WIDE, start + step - WIDE, WIDE do
+                  combine(count, at - WIDE, step, at, step, at, step)
+               end
+            end
+         else
+            for at = first, first + (rows - 1) * step, step do
+               local nextSlice = at + slice * WIDE -- each result is a later operand
+               combine(span - slice, at, WIDE, nextSlice, WIDE, nextSlice, WIDE)
+            end
          end
          return deliver(running, result, code, shapes.of(x))
       end
