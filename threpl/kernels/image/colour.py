@@ -10,9 +10,9 @@ from threpl.core import dtypes
 from threpl.core.dtypes import LONG, Array
 from threpl.core.errors import TensorError
 from threpl.core.tensor import Tensor
-from threpl.kernels.image.pixels import as_pixels, require_floats, working_type
+from threpl.kernels.image.pixels import as_pixels, bands, require_floats, working_type
 
-Planes = Sequence[Array]
+Planes = Sequence[Array] | Array
 
 _TO_YUV = ((0.299, 0.587, 0.114), (-0.14713, -0.28886, 0.436), (0.615, -0.51499, -0.10001))
 _FROM_YUV = ((1, 0, 1.13983), (1, -0.39465, -0.58060), (1, 2.03211, 0))
@@ -26,8 +26,13 @@ _WHITE = np.array([0.950456, 1, 1.088754])[:, None, None]  # D65
 _KNEE, _SLOPE = 216 / 24389, 24389 / 27  # where CIE lightness turns from a line into a cube root
 
 
-def _mix(matrix: Sequence[Sequence[float]], planes: Array) -> Array:
-    return np.stack([a * planes[0] + b * planes[1] + c * planes[2] for a, b, c in matrix])
+def _mix(matrix: Sequence[Sequence[float]], planes: Array, out: Array | None = None) -> Array:
+    out = np.empty((len(matrix), *planes.shape[1:]), planes.dtype) if out is None else out
+    for total, (a, b, c) in zip(out, matrix):
+        np.multiply(planes[0], a, total)
+        total += b * planes[1]
+        total += c * planes[2]
+    return out
 
 
 def _hue(rgb: Array) -> tuple[Array, Array, Array]:
@@ -103,27 +108,40 @@ _UNIT: dict[str, Callable[[Array], Planes]] = {
 _SIGNED: dict[str, Callable[[Array], Planes]] = {
     "rgb2lab": _rgb2lab,
     "lab2rgb": _lab2rgb,
-    "rgb2yuv": lambda rgb: list(_mix(_TO_YUV, rgb)),
-    "yuv2rgb": lambda yuv: list(_mix(_FROM_YUV, yuv)),
-    "rgb2nrgb": lambda rgb: list(rgb / (rgb[0] + rgb[1] + rgb[2] + 1e-6)),
+    "rgb2nrgb": lambda rgb: rgb / (rgb[0] + rgb[1] + rgb[2] + 1e-6),
 }
+_LINEAR = {"rgb2yuv": _TO_YUV, "yuv2rgb": _FROM_YUV}
+
+
+def _converted(colours: Array, name: str) -> Planes:
+    if name in _SIGNED:
+        return _SIGNED[name](colours)
+    if working_type(colours) == colours.dtype:
+        return _UNIT[name](colours)
+    return [plane * 255 for plane in _UNIT[name](colours / np.float32(255))]
 
 
 def convert(image: Array, name: str) -> Tensor:
     """A further plane, such as alpha, is carried over."""
-    if name in _SIGNED:
+    if name not in _UNIT:
         require_floats(image, name)
-        planes = _SIGNED[name](image[:3])
-    elif working_type(image) == image.dtype:
-        planes = _UNIT[name](image[:3])
-    else:
-        planes = [plane * 255 for plane in _UNIT[name](image[:3] / np.float32(255))]
-    return Tensor.adopt(np.stack([*(as_pixels(plane, image) for plane in planes), *image[3:]]))
+    out = np.empty(image.shape, image.dtype)
+    out[3:] = image[3:]
+    for rows in bands(*image.shape[1:]):
+        if name in _LINEAR:
+            _mix(_LINEAR[name], image[:3, rows], out[:3, rows])
+            continue
+        for target, plane in zip(out[:, rows], _converted(image[:3, rows], name)):
+            target[...] = as_pixels(plane, image)
+    return Tensor.adopt(out)
 
 
 def luminance(image: Array) -> Tensor:
     working_type(image)
-    return Tensor.adopt(as_pixels(_mix(_TO_YUV[:1], image[:3].astype(np.float64, copy=False)), image))
+    out = np.empty((1, *image.shape[1:]), image.dtype)
+    for rows in bands(*image.shape[1:]):
+        out[:, rows] = as_pixels(_mix(_TO_YUV[:1], image[:3, rows].astype(np.float64, copy=False)), image)
+    return Tensor.adopt(out)
 
 
 def jet(count: float) -> Tensor:

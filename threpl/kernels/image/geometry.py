@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
 from threpl.core.shortcuts import shortcut
 from threpl.core.tensor import Tensor
-from threpl.kernels.image.pixels import as_pixels, through_single, working_type
+from threpl.kernels.image.pixels import as_pixels, bands, through_single, working_type
 from threpl.kernels.image.warping import inside, look_up, neighbourhood
 
 _SINGLE = np.float32
+_LARGEST_SINGLE = float(np.finfo(_SINGLE).max)
+_TURNED_AT_ONCE = 1 << 13  # pixels
 
 
 @shortcut("memory.pictures.crop")
@@ -57,30 +60,70 @@ def _blend(image: Array, top: Array, left: Array, dy: Array, dx: Array) -> Array
     return as_pixels(total.astype(_SINGLE), image)
 
 
+def _framed(image: Array, dtype: np.dtype[Any], extends: bool) -> Array:
+    """Flat planes with a border of one pixel, black unless it `extends` the edges. Two black rows follow."""
+    rows, columns = image.shape[-2:]
+    frame = np.zeros((*image.shape[:-2], rows + 4, columns + 2), dtype)
+    frame[..., 1 : rows + 1, 1:-1] = image
+    if extends:
+        frame[..., 0, :], frame[..., rows + 1, :] = frame[..., 1, :], frame[..., rows, :]
+        frame[..., 0], frame[..., -1] = frame[..., 1], frame[..., -2]
+    return frame.reshape(*image.shape[:-2], -1)
+
+
 def _round_away(values: Array) -> Array:
-    return np.trunc(values + np.copysign(0.5, values, dtype=np.float64))
+    wide = values.astype(np.float64)
+    wide += np.copysign(0.5, wide)
+    return np.trunc(wide, wide)
+
+
+def _read_nearest(frame: Array, rows: int, columns: int, y: Array, x: Array) -> Array:
+    cells, across = _round_away(y), _round_away(x)
+    cells.clip(-1, rows, cells)
+    cells *= columns + 2
+    cells += across.clip(-1, columns, across)
+    cells += columns + 3
+    return frame.take(cells.astype(np.intp), -1, mode="wrap")  # which is quicker than checking
+
+
+def _read_blended(frame: Array, rows: int, columns: int, y: Array, x: Array) -> Array:
+    top, left = np.floor(y), np.floor(x)
+    dy, dx, line = y - top, x - left, columns + 2
+    # The outermost pixels reach half a pixel further.
+    hidden = (y <= -0.5) | (y >= rows - 0.5) | (x <= -0.5) | (x >= columns - 0.5)
+    cells = top.astype(np.intp) * line
+    cells += left.astype(np.intp)
+    cells[hidden] = (rows + 1) * line - 1
+    upper, leftward = 1 - dy.astype(np.float64), 1 - dx.astype(np.float64)
+    total = frame.take(cells + (line + 1), -1, mode="wrap").astype(np.float64, copy=False)
+    total *= upper * leftward
+    for offset, share in ((line + 2, dx * upper), (2 * line + 1, leftward * dy), (2 * line + 2, dx * dy)):
+        pixels = frame.take(cells + offset, -1, mode="wrap").astype(share.dtype, copy=False)
+        pixels *= share
+        total += pixels
+    return total.astype(_SINGLE)
 
 
 @shortcut("memory.pictures.rotate", 2**17)
 def rotate(image: Array, angle: float, bilinear: bool) -> Tensor:
-    if not abs(angle) <= np.finfo(_SINGLE).max.item():
+    if not abs(angle) <= _LARGEST_SINGLE:
         raise TensorError("image.rotate: the angle should be a finite number, got {}", angle)
     rows, columns = image.shape[-2:]
     middle_y, middle_x = (rows - 1) / 2, (columns - 1) / 2
-    precision = np.float64 if bilinear else _SINGLE
+    precision, position = (np.float64, working_type(image)) if bilinear else (_SINGLE, np.dtype(_SINGLE))
     cos, sin = precision(math.cos(_SINGLE(angle))), precision(math.sin(_SINGLE(angle)))
     down, across = np.arange(rows, dtype=precision)[:, None] - middle_y, np.arange(columns, dtype=precision) - middle_x
-    y, x = cos * down + sin * across, cos * across - sin * down
-    if not bilinear:
-        return Tensor.adopt(_nearest(image, _round_away(y + middle_y), _round_away(x + middle_x)))
-
-    y, x = y.astype(working_type(image)) + middle_y, x.astype(working_type(image)) + middle_x
-    top, left = np.floor(y), np.floor(x)
-    dy, dx = y - top, x - left
-    # The outermost pixels reach half a pixel further.
-    visible = ((top >= 0) | (top == -1) & (dy > 0.5)) & (y < rows - 0.5)
-    visible &= ((left >= 0) | (left == -1) & (dx > 0.5)) & (x < columns - 0.5)
-    return Tensor.adopt(np.where(visible, _blend(image, top, left, dy, dx), 0))
+    # As in `through_single`, doubles that are only copied lose digits.
+    samples = position if bilinear else _SINGLE if image.dtype == np.float64 else image.dtype
+    frame, out = _framed(image, np.dtype(samples), bilinear), np.empty(image.shape, image.dtype)
+    for band in bands(rows, columns, _TURNED_AT_ONCE):
+        y = (cos * down[band] + sin * across).astype(position, copy=False) + middle_y
+        x = (cos * across - sin * down[band]).astype(position, copy=False) + middle_x
+        if bilinear:
+            out[..., band, :] = as_pixels(_read_blended(frame, rows, columns, y, x), image)
+        else:
+            out[..., band, :] = _read_nearest(frame, rows, columns, y, x)
+    return Tensor.adopt(out)
 
 
 def polar(image: Array, height: int, width: int, logarithmic: bool, bilinear: bool, full: bool) -> Tensor:

@@ -6,6 +6,14 @@ import numpy as np
 
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
+from threpl.kernels.buffers import runs
+
+_BAND = 1 << 15
+
+
+def bands(rows: int, columns: int, pixels: int = _BAND) -> list[slice]:
+    """Runs of rows so small that the temporaries of a formula stay in the cache."""
+    return runs(rows, pixels // columns)
 
 
 def working_type(image: Array) -> np.dtype[Any]:
@@ -38,6 +46,20 @@ def through_single(values: Array) -> Array:
 
 def cubic(p0: Array, p1: Array, p2: Array, p3: Array, x: Array) -> Array:
     """The Catmull-Rom spline through four samples, at the fraction x of the way from p1 to p2."""
-    x = x.astype(p1.dtype)
-    curve = (p2 - p0) + x * ((2 * p0 - 5 * p1 + 4 * p2 - p3) + x * (3 * (p1 - p2) + p3 - p0))
-    return (p1 + 0.5 * x.astype(np.float64) * curve).astype(p1.dtype, copy=False)
+    x = x.astype(p1.dtype, copy=False)
+    curve = p1 - p2
+    curve *= 3
+    curve += p3
+    curve -= p0
+    curve *= x
+    bend = 2 * p0
+    bend -= 5 * p1
+    bend += 4 * p2
+    bend -= p3
+    curve += bend
+    curve *= x
+    curve += p2 - p0
+    rise = curve.astype(np.float64, copy=False)
+    rise *= 0.5 * x.astype(np.float64)
+    rise += p1
+    return rise.astype(p1.dtype, copy=False)

@@ -91,6 +91,9 @@ def samples(picture: Any, data: bytes) -> Array:
         return _decoded_as(data, layout) << 8 | _decoded_as(data, layout[:-1] + "L")
     if picture.mode in _PLAIN_MODES:
         picture = picture.convert(_PLAIN_MODES[picture.mode])
+    if picture.mode == "RGB":  # the usual case, which Pillow can pack a plane at a time
+        packed = bytearray().join([picture.tobytes("raw", band) for band in "RGB"])
+        return np.frombuffer(packed, np.uint8).reshape(3, picture.height, picture.width)
     dtype = np.int32 if picture.mode.startswith("I") else np.uint8
     return np.stack([np.asarray(band, dtype) for band in picture.split()])
 
