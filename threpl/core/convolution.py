@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from numpy.lib.stride_tricks import sliding_window_view
 
 from threpl.core import parallel
 from threpl.core.dtypes import Array
@@ -14,31 +14,48 @@ from threpl.core.errors import TensorError, rank_of, shape_text
 _BLOCK_BYTES = 1 << 20  # of unfolded input at a time, so that it stays in the cache
 
 
-def _correlate_plane(plane: Array, kernel: Array) -> Array:
+def _correlate_plane(plane: Array, kernel: Array, out: Array) -> None:
     """With a single kernel, unfolding would cost more than the arithmetic.
 
     So each kernel column is first applied down the rows, by a matrix product that needs no copy.
     Then those results are added, each shifted by its column's place.
     """
     height, width = kernel.shape
-    bands = sliding_window_view(np.ascontiguousarray(plane), height, 0).transpose(0, 2, 1)
+    plane = np.ascontiguousarray(plane)
+    line, step = plane.shape[1] * plane.itemsize, plane.itemsize
+    bands = np.ndarray((len(out), height, plane.shape[1]), plane.dtype, plane, 0, (line, line, step))
     columns = np.ascontiguousarray(kernel.T)
-    out = np.empty((len(bands), plane.shape[1] - width + 1), plane.dtype)
 
     def work(rows: slice) -> None:
         partial = columns @ bands[rows]
-        down, across, step = partial.strides
-        shifted = as_strided(partial, (len(partial), width, out.shape[1]), (down, across + step, step))
+        shape, strides = (len(partial), width, out.shape[1]), (width * line, line + step, step)
+        shifted = np.ndarray(shape, plane.dtype, partial, 0, strides)
         np.add.reduce(shifted, 1, out.dtype, out=out[rows])
 
     parallel.over_blocks(work, len(bands), width * plane.shape[1] // 2 + 1)
+
+
+def _correlate_planes(planes: Array, kernels: Array) -> Array:
+    """Each plane with its own kernel."""
+    (count, rows, columns), (height, width) = planes.shape, kernels.shape[1:]
+    out = np.empty((count, rows - height + 1, columns - width + 1), planes.dtype)
+    for operands in zip(planes, kernels, out):
+        _correlate_plane(*operands)
     return out
+
+
+def _framed(x: Array, margins: list[int]) -> Array:
+    """With zeros on both sides of the last axes. `np.pad` takes longer than a small convolution."""
+    margins = [0] * (x.ndim - len(margins)) + margins
+    frame = np.zeros([size + 2 * margin for size, margin in zip(x.shape, margins)], x.dtype)
+    frame[tuple([slice(margin, margin + size) for size, margin in zip(x.shape, margins)])] = x
+    return frame
 
 
 def _correlate(planes: Array, kernels: Array) -> Array:
     """Valid correlation of (in, *space) with (out, in, *window), as matrix products."""
     if kernels.shape[:-2] == (1, 1):
-        return _correlate_plane(planes[0], kernels[0, 0])[None]
+        return _correlate_planes(planes, kernels[0])
     space = tuple(range(1, planes.ndim))
     windows = sliding_window_view(planes, kernels.shape[2:], space)
     shape = windows.shape[1 : planes.ndim]
@@ -66,7 +83,7 @@ def convolve(x: Array, kernel: Array, region: str, *, rank: int, flip: bool) -> 
         raise TensorError(template, shape_text(x.shape), shape_text(kernel.shape))
     window = kernel.shape[-rank:]
     if region == "F":
-        x = np.pad(x, [(0, 0)] * layout[0] + [(size - 1, size - 1) for size in window])
+        x = _framed(x, [size - 1 for size in window])
     elif any(size < needed for size, needed in zip(x.shape[-rank:], window)):
         template = "Input image is smaller than kernel: {} and {}"
         raise TensorError(template, shape_text(x.shape), shape_text(kernel.shape))
@@ -74,6 +91,8 @@ def convolve(x: Array, kernel: Array, region: str, *, rank: int, flip: bool) -> 
         kernel = np.flip(kernel, tuple(range(-rank, 0)))
     if layout == (1, 2):
         return _correlate(x, kernel)
+    if layout == (1, 1) and rank == 2:
+        return _correlate_planes(x, kernel)
     if layout == (1, 1):
         return np.concatenate([_correlate(plane[None], own[None, None]) for plane, own in zip(x, kernel)])
     return _correlate(x[None], kernel[None, None])[0]

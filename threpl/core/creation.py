@@ -6,6 +6,7 @@ import numpy as np
 
 from threpl.core.dtypes import LONG, Array, DType, Number, Sizes, convert
 from threpl.core.errors import Position, TensorError, check_rank, rank_of, shape_text
+from threpl.core.memory import FarArray
 from threpl.core.storage import allocate
 
 
@@ -55,17 +56,28 @@ def diagonal(x: Array, k: int) -> Array:
         raise TensorError("matrix or a vector expected, got a tensor of size {}", shape_text(x.shape))
     if abs(k) >= 2**31:
         raise TensorError("diagonal {} out of range", k)
-    return np.diag(x, k).copy()
+    return np.diag(x, k) if x.ndim == 1 else np.diag(x, k).copy()
+
+
+def _triangle(x: Array, k: int, is_lower: bool) -> Array:
+    check_rank(x.shape, 2, "expected a matrix: the input")
+    (rows, columns), size = x.shape, x.itemsize
+    k = min(max(k, -rows), columns)
+    if isinstance(x, FarArray):
+        return np.tril(x, k) if is_lower else np.triu(x, k)
+    # Each row of the mask is the one before, shifted by a place. So they are all windows on one vector.
+    diagonals = np.zeros(rows + columns, f"i{size}")
+    diagonals[slice(rows + k + 1) if is_lower else slice(rows + k, None)] = -1
+    mask = np.ndarray(x.shape, diagonals.dtype, diagonals, rows * size, (-size, size))
+    return np.bitwise_and(x.view(mask.dtype), mask, order="C").view(x.dtype)
 
 
 def lower_triangle(x: Array, k: int) -> Array:
-    check_rank(x.shape, 2, "expected a matrix: the input")
-    return np.tril(x, min(max(k, -len(x)), x.shape[1]))
+    return _triangle(x, k, is_lower=True)
 
 
 def upper_triangle(x: Array, k: int) -> Array:
-    check_rank(x.shape, 2, "expected a matrix: the input")
-    return np.triu(x, min(max(k, -len(x)), x.shape[1]))
+    return _triangle(x, k, is_lower=False)
 
 
 def tile(x: Array, repeats: Sizes) -> Array:
@@ -82,7 +94,7 @@ def tile(x: Array, repeats: Sizes) -> Array:
     return out.reshape(shape)
 
 
-def concatenate(parts: list[Array], dim: int | None) -> Array | None:
+def concatenate(parts: list[Array], dim: int | None, spare: Array | None = None) -> Array | None:
     """Join along `dim`, the last by default. Empty parts are skipped; missing axes count as size 1."""
     parts = [part for part in parts if part.size]
     if not parts:
@@ -98,4 +110,8 @@ def concatenate(parts: list[Array], dim: int | None) -> Array | None:
         if shape[:dim] != shapes[0][:dim] or shape[dim + 1 :] != shapes[0][dim + 1 :]:
             template = "inconsistent tensor sizes: {} and {} may differ only in dimension {}"
             raise TensorError(template, shape_text(parts[0].shape), shape_text(part.shape), Position(dim))
-    return np.concatenate([part.reshape(shape) for part, shape in zip(parts, shapes)], dim)
+    parts = [part.reshape(shape) for part, shape in zip(parts, shapes)]
+    joined = (*shapes[0][:dim], sum([shape[dim] for shape in shapes]), *shapes[0][dim + 1 :])
+    if spare is not None and spare.shape == joined:
+        return np.concatenate(parts, dim, spare)
+    return np.concatenate(parts, dim)

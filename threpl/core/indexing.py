@@ -10,6 +10,8 @@ from threpl.core.errors import Position, TensorError, shape_text
 from threpl.core.memory import FarArray, recalled
 
 WIDE = 512  # with slices of this many elements, a Python loop over the slices costs next to nothing
+_BLOCK = 1 << 15  # cells whose numbers stay in the cache while they are used
+_IN_RANGE: Any = "wrap"  # the quickest of `take`'s modes, and the default would copy `out`
 
 
 def from_zero(numbers: Array) -> Array:
@@ -50,10 +52,14 @@ def _as_slices(source: Array, x: Array, dim: int, count: int) -> Array:
     return np.moveaxis(slices, 0, dim)
 
 
-def select_slices(x: Array, dim: int, indices: Array) -> Array:
+def select_slices(x: Array, dim: int, indices: Array, spare: Array | None = None) -> Array:
     where = _slices(x, dim, indices)
-    # `take` is quicker, but first copies the whole of a tensor that is not contiguous.
-    return x.take(indices, dim) if x.flags.c_contiguous else x[where]
+    if not x.flags.c_contiguous:  # `take` is quicker, but would first copy the whole of it
+        return x[where]
+    if isinstance(x, FarArray):
+        return x.take(indices, dim)
+    fits = spare is not None and spare.shape == (*x.shape[:dim], len(indices), *x.shape[dim + 1 :])
+    return x.take(indices, dim, spare if fits else None, _IN_RANGE)
 
 
 def fill_slices(x: Array, dim: int, indices: Array, value: Number) -> None:
@@ -65,22 +71,55 @@ def copy_slices(x: Array, dim: int, indices: Array, source: Array) -> None:
     x[where] = _as_slices(source, x, dim, len(indices))
 
 
-def add_slices(x: Array, dim: int, indices: Array, source: Array) -> None:
-    """Add in order, so that a repeated index accumulates."""
-    where = _slices(x, dim, indices)
-    values = _as_slices(source, x, dim, len(indices))
-    if isinstance(x, FarArray):
+def _add_by_cells(x: Array, dim: int, indices: Array, values: Array) -> None:
+    """`ufunc.at` is fast only on vectors, so each element is given its cell of a contiguous `x`."""
+    size, inner = x.shape[dim], prod(x.shape[dim + 1 :])
+    cells, values = x.reshape(-1), values.reshape(-1, len(indices), inner)
+    if x.dtype.char in "fd" and inner % 2 == 0 and values.flags.c_contiguous:
+        pair = x.dtype.char.upper()  # as complex numbers, two are added for the price of one
+        cells, values, inner = cells.view(pair), values.view(pair), inner // 2
+    run = min(len(indices), _BLOCK // inner + 1)
+    slabs = _BLOCK // (run * inner) + 1
+    # Rows of a table are copied faster than short ones are computed.
+    table = np.arange(size * inner).reshape(size, inner) if len(indices) > size else None
+    for start in range(0, len(indices), run):
+        some = indices[start : start + run]
+        places = np.add.outer(some * inner, np.arange(inner)) if table is None else table.take(some, 0)
+        for first in range(0, len(values), slabs):
+            terms = values[first : first + slabs, start : start + run]
+            shifted = places if len(terms) == 1 else np.add.outer(np.arange(len(terms)) * size * inner, places)
+            np.add.at(cells[first * size * inner :], shifted.ravel(), terms.ravel())
+
+
+def _are_distinct(indices: Array) -> bool:
+    ordered = np.sort(indices)
+    return not (ordered[1:] == ordered[:-1]).any()
+
+
+def accumulate_slices(x: Array, dim: int, indices: Array, values: Array) -> None:
+    """`add_slices`, for operands that are known to fit."""
+    where, width = (slice(None),) * dim + (indices,), x.size // x.shape[dim]
+    if isinstance(x, FarArray) or x.ndim == 1 or np.may_share_memory(x, values):
         np.add.at(x, where, values)
-    elif dim == 0 and x.size >= WIDE * len(x) and not np.may_share_memory(x, values):
-        for index, row in zip(indices.tolist(), values):
-            np.add(x[index], row, x[index])
-    elif dim == 0 and x.ndim > 1 and x.flags.c_contiguous:
-        # ufunc.at is fast only on vectors.
-        width = x.size // len(x)
-        cells = np.add.outer(indices * width, np.arange(width))
-        np.add.at(x.reshape(-1), cells.ravel(), values.ravel())
+    elif dim == 0 and 32 <= width < 8 * WIDE and len(indices) <= len(x) and _are_distinct(indices):
+        run = _BLOCK // width
+        for start in range(0, len(indices), run):
+            x[indices[start : start + run]] += values[start : start + run]
+    elif x.flags.c_contiguous and (dim or width < WIDE):
+        _add_by_cells(x, dim, indices, values)
+    elif width >= 32:
+        slices = np.moveaxis(x, dim, 0)
+        for index, term in zip(indices.tolist(), np.moveaxis(values, dim, 0)):
+            target = slices[index]
+            np.add(target, term, target)
     else:
         np.add.at(x, where, values)
+
+
+def add_slices(x: Array, dim: int, indices: Array, source: Array) -> None:
+    """Add in order, so that a repeated index accumulates."""
+    _slices(x, dim, indices)
+    accumulate_slices(x, dim, indices, _as_slices(source, x, dim, len(indices)))
 
 
 def _check_lanes(x: Array, dim: int, indices: Array, action: str) -> None:
@@ -102,15 +141,24 @@ def leading(x: Array, dim: int, shape: tuple[int, ...], role: str) -> Array:
     return part
 
 
+def _is_one_run(x: Array) -> bool:
+    return not isinstance(x, FarArray) and x.flags.c_contiguous and x.size > 0
+
+
+def _cells(x: Array, indices: Array, dim: int) -> Array:
+    """The places that indices along a dimension name, counting through `x` in row-major order."""
+    inner = prod(x.shape[dim + 1 :])
+    starts, shape = np.arange(0, x.size, x.shape[dim] * inner), (*x.shape[:dim], 1, *x.shape[dim + 1 :])
+    if inner == 1:
+        return indices + starts.reshape(shape)
+    cells = indices * inner
+    cells += np.add.outer(starts, np.arange(inner)).reshape(shape)
+    return cells
+
+
 def take_along(x: Array, indices: Array, dim: int) -> Array:
     """np.take_along_axis, for indices known to be in range, at a third of its cost."""
-    if isinstance(x, FarArray) or not (x.flags.c_contiguous and x.size):
-        return np.take_along_axis(x, indices, dim)
-    inner = prod(x.shape[dim + 1 :])
-    starts = np.arange(0, x.size, x.shape[dim] * inner)
-    if inner > 1:
-        starts, indices = np.add.outer(starts, np.arange(inner)), indices * inner
-    return x.take(indices + starts.reshape((*x.shape[:dim], 1, *x.shape[dim + 1 :])))
+    return x.take(_cells(x, indices, dim), mode=_IN_RANGE) if _is_one_run(x) else np.take_along_axis(x, indices, dim)
 
 
 def gather(x: Array, dim: int, indices: Array) -> Array:
@@ -122,7 +170,10 @@ def scatter(x: Array, dim: int, indices: Array, values: Operand) -> None:
     _check_lanes(x, dim, indices, "scatter")
     if not isinstance(values, int | float):
         values = leading(values, dim, indices.shape, "the source")
-    np.put_along_axis(x, indices, values, dim)
+    if _is_one_run(x):  # on vectors, the last of a repeated index is sure to win
+        x.reshape(-1)[_cells(x, indices, dim).ravel()] = values if isinstance(values, int | float) else values.flatten()
+    else:
+        np.put_along_axis(x, indices, values, dim)
 
 
 def _as_mask(mask: Array) -> Array:
@@ -147,7 +198,11 @@ def copy_masked(x: Array, mask: Array, source: Array) -> None:
     wanted = np.count_nonzero(mask)
     if source.size < wanted:
         raise TensorError("Number of elements of src < number of ones in mask: {} < {}", source.size, wanted)
-    x[mask] = source.ravel()[:wanted].copy()
+    values = source.ravel()[:wanted].copy()
+    if _is_one_run(x):
+        x.reshape(-1)[np.flatnonzero(mask)] = values
+    else:
+        x[mask] = values
 
 
 def nonzero(x: Array) -> Array:

@@ -133,6 +133,20 @@ def any_true(x: Array) -> bool:
     return bool(x.any())
 
 
+def are_equal(x: Array, y: Array) -> bool:
+    """Stops soon after the first difference."""
+    if isinstance(x, FarArray) or x.shape != y.shape or x.size <= IN_ORDER_LIMIT:
+        return np.array_equal(x, y)
+    if x.flags.c_contiguous and y.flags.c_contiguous:
+        x, y = x.reshape(-1), y.reshape(-1)
+    start, step = 0, IN_ORDER_LIMIT * len(x) // x.size + 1
+    while start < len(x):
+        if not np.array_equal(x[start : start + step], y[start : start + step]):
+            return False
+        start, step = start + step, 8 * step
+    return True
+
+
 def mean(x: Array) -> float:
     _check_not_empty(x)
     return total(x) / x.size

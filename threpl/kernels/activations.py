@@ -66,7 +66,7 @@ def sigmoid_backward(out: Array, gradient: Array, y: Array) -> None:
 def threshold(out: Array, x: Array, limit: float, value: float, in_place: bool) -> None:
     # Torch7 lets NaN through only in place.
     if limit == 0 and value == 0:
-        np.add((np.maximum if in_place else np.fmax)(x, 0, out=out), 0, out)  # the sum turns -0 into 0
+        np.add(x.clip(0, np.inf, out) if in_place else np.fmax(x, 0, out=out), 0, out)  # the sum turns -0 into 0
         return
     kept = ~(x <= limit) if in_place else x > limit
     _keep(out, x, kept)
@@ -139,7 +139,7 @@ def learned_leaky_backward(out: Array, gradient: Array, x: Array, weight: Array)
 
 
 def learned_leaky_accumulate(total: Array, gradient: Array, x: Array, scale: float) -> None:
-    terms = np.minimum(x, 0)
+    terms = x.clip(-np.inf, 0)
     terms *= paired(x, gradient, "gradOutput")
     planes = _by_plane(x, total).size
     total += scale * terms.reshape(len(x) if x.ndim > 1 else 1, planes, -1).sum((0, 2))
@@ -147,17 +147,17 @@ def learned_leaky_accumulate(total: Array, gradient: Array, x: Array, scale: flo
 
 @replayed
 def elu(out: Array, x: Array, alpha: float) -> None:
-    below = np.minimum(x, 0)
+    below = x.clip(-np.inf, 0)  # beside a number, `minimum` takes over twice as long
     np.exp(below, below)  # expm1 is several times slower
     below -= 1
     below *= alpha
-    np.maximum(x, 0, out=out)
+    x.clip(0, np.inf, out)
     out += below
 
 
 @replayed
 def elu_backward(out: Array, gradient: Array, y: Array, alpha: float) -> None:
-    _chain(out, gradient, _slopes(y, np.minimum(y, 0) + alpha))
+    _chain(out, gradient, _slopes(y, y.clip(-np.inf, 0) + alpha))
 
 
 def soft_plus(out: Array, x: Array, beta: float, limit: float) -> None:

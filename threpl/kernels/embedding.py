@@ -4,10 +4,9 @@ import numpy as np
 
 from threpl.core.dtypes import Array, Labels
 from threpl.core.errors import TensorError, shape_text
+from threpl.core.indexing import accumulate_slices
 from threpl.core.shortcuts import shortcut
 from threpl.kernels.operands import positions, same_type
-
-_WIDE = 256  # from here on, a Python loop over rows beats `add.at` over elements
 
 
 def gradient_rows(total: Array, gradient: Array, numbers: Labels) -> Array:
@@ -29,7 +28,7 @@ def look_up(out: Array, weight: Array, numbers: Labels) -> None:
 
 @shortcut("memory.layers.accumulate_rows", 1024)  # rows
 def accumulate(total: Array, gradient: Array, numbers: Labels, scale: float, padding: int, by_frequency: bool) -> None:
-    rows, width, terms = rows_of(numbers, total).ravel(), total.shape[1], gradient_rows(total, gradient, numbers)
+    rows, terms = rows_of(numbers, total).ravel(), gradient_rows(total, gradient, numbers)
     if by_frequency:
         terms = terms * (scale / np.bincount(rows)[rows, None]).astype(terms.dtype)
     elif scale != 1:
@@ -37,12 +36,8 @@ def accumulate(total: Array, gradient: Array, numbers: Labels, scale: float, pad
     if padding > 0:
         wanted = rows != padding - 1
         rows, terms = rows[wanted], terms[wanted]
-    if width < _WIDE and total.flags.c_contiguous:
-        # `at` is several times faster on a vector than on rows.
-        np.add.at(total.reshape(-1), np.add.outer(rows * width, np.arange(width)).ravel(), terms.ravel())
-    else:
-        for row, term in zip(rows.tolist(), terms):
-            total[row] += term
+    if len(rows):
+        accumulate_slices(total, 0, rows, terms)
 
 
 def limit_norms(weight: Array, numbers: Labels, limit: float, p: float) -> None:

@@ -15,8 +15,8 @@ from threpl.core.errors import TensorError
 from threpl.core.shortcuts import shortcut
 from threpl.core.tensor import row_major
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, blocks, flat_planes, move, planes, runs, scratch, writing
-from threpl.kernels.windows import Window
+from threpl.kernels.buffers import BLOCK_BYTES, blocks, flat_planes, move, planes, runs, scratch, strided, writing
+from threpl.kernels.windows import Axis, Window
 
 
 def _taps(x: Array, counts: Sizes, window: Window, fill: float) -> Iterator[tuple[Array, slice, slice]]:
@@ -65,10 +65,33 @@ def _cells(window: Window, sizes: Sizes, counts: Sizes) -> tuple[Array, Array]:
     return reduce(np.add.outer, starts) + 1, reduce(np.add.outer, offsets).ravel()[::-1].copy()
 
 
+def _has_planes_last(*arrays: Array) -> bool:
+    """As sequences have, whose frames each hold all the features."""
+    return all(x.shape[-2] > 1 and x.mT.flags.c_contiguous for x in arrays)
+
+
+def _maximum_of_frames(x: Array, y: Array, indices: Array, axis: Axis) -> None:
+    """For `samples x frames x features` without padding, where each tap is a view with long rows."""
+    _, count, features = y.shape
+    line = features * x.itemsize
+    ends = np.arange(count)[:, None] * axis.stride + axis.taps
+    for block in blocks(x, 2):
+        part = x[block]
+        taps = strided(
+            part, (axis.taps, len(part), count, features), (line, x[0].nbytes, axis.stride * line, x.itemsize)
+        )
+        np.subtract(ends, first_maximum(taps, y[block]), indices[block])
+    forget_empty(y, indices)
+
+
 @shortcut("memory.pooling.maximum", 16384)  # cells read
 def maximum(x: Array, y: Array, indices: Array, *geometry: int) -> None:
     window = windows.parse(geometry)
-    rank = len(window)
+    rank, first = len(window), window[0]
+    is_plain = (first.pad, first.dilation) == (0, 1) and first.span(y.shape[-1]) <= x.shape[-1]
+    if rank == 1 and is_plain and _has_planes_last(x, y, indices):
+        _maximum_of_frames(planes(x.mT, 2), planes(y.mT, 2), planes(indices.mT, 2), first)
+        return
     starts, offsets = _cells(window, x.shape[-rank:], y.shape[-rank:])
     with writing(y) as y, writing(indices) as indices:
         y, indices = planes(y, rank), planes(indices, rank)
@@ -78,33 +101,46 @@ def maximum(x: Array, y: Array, indices: Array, *geometry: int) -> None:
 
 
 def _targets(layer: str, x: Array, indices: Array) -> Iterator[tuple[slice, Array, Array | slice]]:
-    """Blocks of flat planes, with the cells of the block that `indices` names, and which indices name any."""
-    size = x.shape[1]
-    for block in blocks(x, 3):
+    """Blocks of flat planes, with the cells of the block that `indices` names, and which indices name any.
+
+    With a third axis, that many planes are interleaved.
+    """
+    size, interleaved = x.shape[1], prod(x.shape[2:])
+    for block in blocks(x, 6):
         part = indices[block]
         lowest = part.min()
         if lowest < 0 or part.max() > size:
             raise TensorError(
                 "{}: the pooling indices do not fit planes of {} elements: call forward first", layer, size
             )
-        cells = scratch("columns", part.shape, part)
-        np.add(part, np.arange(-1, len(part) * size - 1, size)[:, None], out=cells)
+        cells, starts = scratch("columns", part.shape, part), np.arange(-1, len(part) * size - 1, size)[:, None]
+        if x.ndim == 2:
+            np.add(part, starts, out=cells)
+        else:
+            np.multiply(part, interleaved, out=cells)
+            cells += np.add.outer(starts * interleaved, np.arange(interleaved))
         chosen = slice(None) if lowest else part.ravel() > 0
         yield block, cells.ravel()[chosen], chosen
+
+
+def _route(layer: str, x: Array, y: Array, indices: Array, add: bool) -> None:
+    for block, cells, chosen in _targets(layer, x, indices):
+        target = x[block].ravel()
+        target.view(np.uint8).fill(0)  # which is the C library's `memset`
+        if add:
+            np.add.at(target, cells, y[block].ravel()[chosen])
+        else:
+            target[cells] = y[block].ravel()[chosen]
 
 
 @shortcut("memory.pooling.route", 16384)
 def route(layer: str, x: Array, y: Array, indices: Array, rank: int, add: bool) -> None:
     """Sends each element of `y` to its cell of `x`, and zeroes the rest. `add` sums those that meet."""
+    if rank == 1 and _has_planes_last(x, indices):
+        _route(layer, planes(x.mT, 2), planes(y.mT, 2), planes(indices.mT, 2), add)
+        return
     with writing(x) as x:
-        x, y = flat_planes(x, rank), flat_planes(y, rank)
-        for block, cells, chosen in _targets(layer, x, flat_planes(indices, rank)):
-            target = x[block].ravel()
-            target[:] = 0
-            if add:
-                np.add.at(target, cells, y[block].ravel()[chosen])
-            else:
-                target[cells] = y[block].ravel()[chosen]
+        _route(layer, flat_planes(x, rank), flat_planes(y, rank), flat_planes(indices, rank), add)
 
 
 def pick(layer: str, x: Array, y: Array, indices: Array, rank: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from threpl.bridge.signatures import FLOATING, FUNCTION, METAMETHOD, METHOD, ON_DEVICE, Form, Operation, operation
-from threpl.core import elementwise, products
+from threpl.core import elementwise, products, reductions
 from threpl.core.dtypes import DOUBLE, FLOAT, INT, LONG, DType
 from threpl.core.elementwise import Kernel
 from threpl.core.shortcuts import Shortcut
@@ -165,7 +165,7 @@ OPERATIONS = [
     operation(
         "equal",
         "Whether two tensors have the same shape and the same elements.",
-        Form(_TWO_TENSORS, results.value(np.array_equal)),
+        Form(_TWO_TENSORS, results.value(reductions.are_equal)),
     ),
     _operator("__add__", "+", np.add, *_EITHER_SIDE, _TWO_TENSORS),
     _operator("__sub__", "-", np.subtract, *_EITHER_SIDE, _TWO_TENSORS),

@@ -7,6 +7,7 @@ from threpl.core.torch7 import results
 from threpl.core.torch7.results import in_place, masking, stored
 
 _INDEXED = "x:target, dim:dim, indices:indices"
+_FEW = 4096  # beyond this many picks, NumPy's loops make up for the trip
 
 
 def _method(name: str, summary: str, form: Form) -> Operation:
@@ -19,8 +20,8 @@ OPERATIONS = [
         "A copy of the listed slices along a dimension.",
         Form(
             "res:out, x:Tensor, dim:dim, indices:indices",
-            stored(indexing.select_slices),
-            shortcut=Shortcut("memory.picking.index"),
+            results.stored_directly(indexing.select_slices),
+            shortcut=Shortcut("memory.picking.index", _FEW),
         ),
     ),
     _method(
@@ -41,13 +42,19 @@ OPERATIONS = [
     operation(
         "gather",
         "For each entry of indices, the element of x at that index along a dimension.",
-        Form("res:out, x:Tensor, dim:dim, indices:indices", results.gather, shortcut=Shortcut("memory.picking.gather")),
+        Form(
+            "res:out, x:Tensor, dim:dim, indices:indices",
+            results.gather,
+            shortcut=Shortcut("memory.picking.gather", _FEW),
+        ),
     ),
     operation(
         "scatter",
         "Writes a source, or one value, to the given indices along a dimension: the reverse of gather.",
-        Form(f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter")),
-        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter")),
+        Form(
+            f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter", _FEW)
+        ),
+        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter", _FEW)),
     ),
     _method(
         "maskedSelect",

@@ -67,8 +67,8 @@ def _like(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return lambda *arguments: function(*arguments[:-1], shapes.sizes_of(arguments[-1]))
 
 
-def _concatenate(parts: list[Array], dim: int) -> Array | None:
-    return creation.concatenate(parts, None if dim == -2 else dim)
+def _concatenate(parts: list[Array], dim: int, spare: Array | None = None) -> Array | None:
+    return creation.concatenate(parts, None if dim == -2 else dim, spare)
 
 
 def _rank(x: Tensor) -> int:
@@ -229,12 +229,12 @@ _CREATION = [
         "Joins tensors along a dimension, the last by default.",
         Form(
             "res:out, x:Tensor, y:Tensor, dim:index=-1",
-            results.stored(lambda x, y, dim: _concatenate([x, y], dim)),
+            results.stored_directly(lambda x, y, dim, spare=None: _concatenate([x, y], dim, spare)),
             shortcut=Shortcut("memory.rearranging.cat"),
         ),
         Form(
             "res:out, tensors:Tensors, dim:index=-1",
-            results.stored(_concatenate),
+            results.stored_directly(_concatenate),
             shortcut=Shortcut("memory.rearranging.cat_list"),
         ),
         takes_list=True,

@@ -62,6 +62,30 @@ def stored(function: Callable[..., Any], layouts: str = "r") -> Callable[..., An
     return run
 
 
+def _spare(out: Tensor, arguments: Sequence[Any]) -> Array | None:
+    """The elements of a result, if they may be written while the arguments are read."""
+    if not out.count or out.dtype.memory.backend:
+        return None
+    cells = out.array
+    operands = [x for argument in arguments for x in (argument if isinstance(argument, list) else [argument])]
+    is_shared = any(isinstance(x, np.ndarray) and np.may_share_memory(x, cells) for x in operands)
+    return cells if cells.flags.c_contiguous and not is_shared else None
+
+
+@adaptor
+def stored_directly(function: Callable[..., Any]) -> Callable[..., Tensor]:
+    """`stored`, for a function that takes a `spare` array, and fills and gives that if it has the right shape."""
+
+    def run(out: Tensor, *arguments: Any) -> Tensor:
+        arrays = _arrays(arguments)
+        if (spare := _spare(out, arrays)) is None:
+            return store(out, function(*arrays))
+        values = function(*arrays, spare=spare)
+        return out if values is spare else store(out, values)
+
+    return run
+
+
 @adaptor
 def in_place(function: Callable[..., None]) -> Callable[..., Tensor]:
     def run(*arguments: Any) -> Tensor:
