@@ -12,7 +12,7 @@ from threpl.bridge.crossing.proxies import LuaObject, side_of
 from threpl.core.dtypes import DType
 from threpl.core.memory import GPU, HOST
 from threpl.embedding.pytorch import sides
-from threpl.embedding.pytorch.sides import TorchSide, cells
+from threpl.embedding.pytorch.sides import TorchSide
 from threpl.embedding.pytorch.weights import Weight, weights_of
 from threpl.embedding.session import Host
 
@@ -21,8 +21,8 @@ _PARAMETERS: weakref.WeakValueDictionary[Hashable, Any] = weakref.WeakValueDicti
 
 
 def _tensor_on(weight: Weight) -> Any:
-    known = _PARAMETERS.get(cells(weight.memory))
-    if weight.is_parameter and known is not None and cells(known) == cells(weight.memory):
+    known = _PARAMETERS.get(weight.cells)
+    if weight.is_parameter and known is not None and weight.is_under(known):
         return known
     # Its memory comes through `data`, so that autograd does not count Lua's own writes.
     return torch.nn.Parameter(torch.empty(0), not weight.is_frozen) if weight.is_parameter else torch.empty(0)
@@ -57,10 +57,9 @@ class Binding:
 
     def refresh(self) -> None:
         """Follows whatever Lua has done to the module."""
-        with self.side.turn():
-            (news,) = self.side.ask("bindings", "news", self._handle)
-            if news is not None:
-                self._follow(news)
+        if not self.side.ask("bindings", "isCurrent", self._handle)[0]:
+            with self.side.turn():
+                self._follow(self.side.ask("bindings", "news", self._handle)[0])
                 self.side.ask("bindings", "settle", self._handle)
 
     def _follow(self, news: dict[str, Any]) -> None:
@@ -85,7 +84,7 @@ class Binding:
         if gradient is not None and gradient.shape == memory.shape:
             x.grad = gradient.to(memory.device, memory.dtype)
         if weight.is_parameter:
-            _PARAMETERS[cells(memory)] = x
+            _PARAMETERS[weight.cells] = x
 
     def convert(self, change: Callable[[Any], Any]) -> None:
         """Does in Lua what `change` does to a tensor's type and device."""

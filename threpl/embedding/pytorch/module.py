@@ -97,7 +97,7 @@ class LuaModule(Part):
 
     def __init__(self, module: LuaObject, *, recurrent: bool | None = None) -> None:
         super().__init__()
-        self._places: list[tuple[list[str], str]] = []  # for each weight, the way to its Part, and its name
+        self._places: list[tuple[dict[str, Any], str]] = []  # for each weight, a Part's table, and its name there
         self._bind(Binding(module, recurrent, {}))
         self.training = getattr(module, "train", True) is not False
         for part in self.modules():
@@ -124,21 +124,21 @@ class LuaModule(Part):
 
     def _register(self) -> None:
         binding, places = self._binding, []
-        for steps, name in self._places:
-            part = self._part(steps)
-            (part._parameters if name in part._parameters else part._buffers).pop(name, None)
+        for table, name in self._places:
+            table.pop(name, None)
         for weight, x in zip(binding.weights, binding.tensors):
             *steps, name = map(_name, weight.path)
             part = self._part(steps)
             while name in part._parameters or name in part._buffers or name in part._modules:
                 name += "_"
-            (part._parameters if weight.is_parameter else part._buffers)[name] = x
+            table = part._parameters if weight.is_parameter else part._buffers
+            table[name] = x
             vars(part)["_owner"] = weakref.ref(binding)
-            places.append((steps, name))
+            places.append((table, name))
         self._places = places
 
     def _values(self) -> list[Any]:
-        return [getattr(self._part(steps), name) for steps, name in self._places]
+        return [table[name] for table, name in self._places]
 
     def forward(self, *arguments: Any) -> Any:
         """Gives the arguments to Lua's `forward`. The gradient flows to the first that holds tensors."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from threpl.embedding.pytorch.sides import cells, copy_for_lua, empty_of, mapped, tensors_in, with_tensors
+from threpl.embedding.pytorch.sides import copy_for_lua, empty_of, mapped, tensors_in, with_tensors
 
 if TYPE_CHECKING:
     from threpl.embedding.pytorch.binding import Binding
@@ -112,7 +112,7 @@ def using(binding: Binding, values: Sequence[Any]) -> Iterator[None]:
     """Meanwhile Lua's weights have these values, which are usually the very same memory."""
     with contextlib.ExitStack() as stack:
         for weight, own, value in zip(binding.weights, binding.tensors, values):
-            if cells(value) == cells(weight.memory):
+            if weight.is_under(value):
                 continue
             if value is own:  # its `data` was assigned
                 weight.adopt(own)
@@ -157,7 +157,7 @@ class Pass(torch.autograd.Function):
                     raise RuntimeError(_NO_GRADIENT)
                 results.append(gradient.clone().reshape(x.shape).to(x.device, x.dtype) if is_needed else None)
             for weight, x, is_needed in zip(binding.weights, ctx.values, needs[len(ctx.inputs) :]):
-                results.append(weight.gradient().to(x.device, x.dtype) if is_needed else None)
+                results.append(weight.gradient().to(x) if is_needed else None)
             if step.is_loss:
                 scale = gradients[0]
                 results = [

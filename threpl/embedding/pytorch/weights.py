@@ -44,6 +44,14 @@ class Weight:
             self.memory = _spanning(next(e["tensor"] for e in entries if e["tensor"].data_ptr() == start), count)
         distinct = {cells(use["gradient"]): use for use in uses if use["gradient"] is not False}
         self._gradients = [(use["tensor"], use["gradient"]) for use in distinct.values()]
+        self.cells = cells(self.memory)
+        self._is_plain = [(cells(x), gradient.shape) for x, gradient in self._gradients] == [
+            (self.cells, self.memory.shape)
+        ]
+
+    def is_under(self, tensor: Any) -> bool:
+        """Whether a tensor lies on Lua's memory."""
+        return cells(tensor) == self.cells
 
     def clear_gradient(self) -> None:
         for _, gradient in self._gradients:
@@ -51,9 +59,9 @@ class Weight:
 
     def gradient(self) -> Any:
         """A copy of what Lua has added up."""
+        if self._is_plain:
+            return self._gradients[0][1].clone()
         memory = self.memory
-        if len(self._gradients) == 1 and cells(self._gradients[0][0]) == cells(memory):
-            return self._gradients[0][1].clone().reshape(memory.shape)
         total = memory.new_zeros(_extent(memory))
         for x, gradient in self._gradients:
             offset = (x.data_ptr() - memory.data_ptr()) // x.element_size()
@@ -63,7 +71,7 @@ class Weight:
 
     def adopt(self, tensor: Any) -> None:
         """Gives Lua the values of a tensor, which from then on lies on Lua's memory."""
-        if cells(tensor) != cells(self.memory):
+        if not self.is_under(tensor):
             self.memory.copy_(self._fitting(tensor))
             tensor.data = self.memory
 

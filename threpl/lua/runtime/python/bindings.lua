@@ -17,10 +17,12 @@ function bindings.new(module, rebind)
    return binding
 end
 
---- What Python needs to know about the module; or nil, if that is what it was last told.
+--- Whether what Python was last told still holds.
+function bindings.isCurrent(binding) return binding.isCurrent ~= nil and binding.isCurrent() end
+
+--- What Python needs to know about the module.
 function bindings.news(binding)
    local module = binding.module
-   if binding.isCurrent and binding.isCurrent() then return nil end
    local news = { parts = setmetatable(layers.paths(module), Opaque), type = layers.typeOf(module) }
    news.weights, binding.willBeCurrent = layers.weights(module)
    news.takesSteps, news.holdsSteps = layers.takesSteps(module)
