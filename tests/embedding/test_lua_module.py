@@ -1,9 +1,11 @@
 """threpl.LuaModule, against Lua's own passes, finite differences, and PyTorch's layers."""
 
 import copy
+import doctest
 import gc
 import io
 import pickle
+import re
 import subprocess
 import sys
 import weakref
@@ -363,6 +365,12 @@ def test_passes_are_freed_without_pythons_collector(make):
     finally:
         gc.enable()
     assert run() is None
+
+
+def test_the_manuals_transcript_is_true():
+    manual = (Path(__file__).parents[2] / "docs" / "lua-modules.md").read_text(encoding="utf-8")
+    test = doctest.DocTestParser().get_doctest(re.search(r"```pycon\n(.*?)```", manual, re.DOTALL)[1], {}, "", None, 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
 
 
 @pytest.mark.python

@@ -133,7 +133,7 @@ class LuaModule(Part):
                 name += "_"
             table = part._parameters if weight.is_parameter else part._buffers
             table[name] = x
-            vars(part)["_owner"] = weakref.ref(binding)
+            part._owner = weakref.ref(binding)
             places.append((table, name))
         self._places = places
 

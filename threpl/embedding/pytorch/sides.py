@@ -77,8 +77,8 @@ def mapped(change: Callable[[Any], Any], value: Any) -> Any:
 def tensors_in(value: Any) -> list[Any]:
     """In the order in which `mapped` meets them."""
     found: list[Any] = []
-    mapped(lambda leaf: isinstance(leaf, torch.Tensor) and found.append(leaf), value)
-    return found
+    mapped(found.append, value)
+    return [leaf for leaf in found if isinstance(leaf, torch.Tensor)]
 
 
 def with_tensors(value: Any, tensors: Any) -> Any:

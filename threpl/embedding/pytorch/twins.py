@@ -63,7 +63,7 @@ def _mark(value: Any, depth: int = 0) -> Hashable:
         return tuple(_mark(entry, depth + 1) for entry in value)
     if isinstance(value, dict) and depth < _DEEPEST and not fields.class_of(value):
         return frozenset((_mark(key, _DEEPEST), _mark(entry, depth + 1)) for key, entry in value.items())
-    return (type(value), value) if isinstance(value, int | float | str | bytes) else id(value)
+    return (type(value).__name__, value) if isinstance(value, int | float | str | bytes) else id(value)
 
 
 class _Sender:
