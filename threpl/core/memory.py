@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     import numpy as np
 
@@ -43,6 +43,18 @@ class FarArray:
 
     def from_zero(self) -> Array:
         """Numbers that count from 1, as Longs that count from 0."""
+        raise NotImplementedError
+
+
+class RecordedArray:
+    """Stands for one of the host's arrays while `bridge/shortcuts/recording/` follows what a function does with it.
+
+    It answers most of NumPy's calls, but cannot be written into a plain array or become a Python number. So a function
+    that is to be recorded makes its results with `np.empty_like` and its kin, and its numbers with `item`.
+    """
+
+    def restrided(self, shape: Sequence[int], strides: Sequence[int], offset: int = 0) -> Array:
+        """Another view from the first element, or from a later one of a vector. Strides count bytes."""
         raise NotImplementedError
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from threpl.core.dtypes import Array, DType, Sizes
 from threpl.core.errors import Position, TensorError, check_dim, shape_text
-from threpl.core.memory import FarArray
+from threpl.core.memory import FarArray, RecordedArray
 from threpl.core.storage import MAX_COUNT, Storage, allocate
 
 MAX_RANK = 64  # NumPy's limit
@@ -85,6 +85,8 @@ class Tensor:
             return data.strided(self.sizes, self.strides, self.offset)
         width = data.itemsize
         strides = [stride * width if size > 1 else 0 for size, stride in zip(self.sizes, self.strides)]
+        if isinstance(data, RecordedArray):
+            return data.restrided(self.sizes, strides, self.offset)
         return np.ndarray(self.sizes, data.dtype, data, self.offset * width, strides)
 
     def check_fits(self) -> None:

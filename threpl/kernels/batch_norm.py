@@ -18,7 +18,7 @@ def _dot(a: Array, b: Array | None = None) -> Array:
     length = a.shape[2]
     if length < _SHORT_ROW:
         return (a if b is None else a * b).sum(0, np.float64).sum(1)
-    total = np.zeros(a.shape[1])
+    total = np.zeros(a.shape[1], like=a)
     for start in range(0, length, _LONGEST_DOT):
         part = a[..., start : start + _LONGEST_DOT]
         other = np.ones(part.shape[2], a.dtype) if b is None else b[..., start : start + _LONGEST_DOT]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array
-from threpl.core.memory import FarArray
+from threpl.core.memory import FarArray, RecordedArray
 
 BLOCK_BYTES = 2 << 20
 _SHORT_ROW = 256  # bytes
@@ -29,8 +29,8 @@ def scratch(slot: str, shape: Sequence[int], like: Array) -> Array:
 
     All layers share the slots. A fresh array of this size would cost a page fault every 4 KB.
     """
-    if isinstance(like, FarArray):  # whose allocator has a cache of its own
-        return np.empty_like(like, shape=shape)
+    if isinstance(like, FarArray | RecordedArray):  # whose memory is reused by other means
+        return np.empty_like(like, shape=shape, order="C")
     size = prod(shape) * like.itemsize
     memory = _slots.memory.get(slot)
     if memory is None or len(memory) < size:
@@ -62,6 +62,8 @@ def move(source: Array, target: Array) -> Array:
 
 def strided(x: Array, shape: Sequence[int], strides: Sequence[int]) -> Array:
     """Another view from the first element of `x`. It is quicker to make, and checked, if `x` is row-major."""
+    if isinstance(x, RecordedArray):
+        return x.restrided(shape, strides)
     return np.ndarray(shape, x.dtype, x, 0, strides) if x.flags.c_contiguous else as_strided(x, shape, strides)
 
 

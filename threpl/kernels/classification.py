@@ -92,7 +92,7 @@ def _violations(
 
 def margin(x: Array, target: Labels | float, weights: Array | None, average: bool, width: float, p: int) -> float:
     excess, factor, _ = _violations(x, target, weights, average, width)
-    return float((excess**p * factor).sum())
+    return (excess**p * factor).sum().item()
 
 
 def margin_backward(

@@ -18,7 +18,7 @@ EPS = 1e-12
 
 
 def _total(terms: Array, divisor: float) -> float:
-    return float(np.add.reduce(terms, None) / divisor)
+    return (np.add.reduce(terms, None) / divisor).item()
 
 
 def _gap(x: Array, target: Array, out: Array | None = None) -> Array:
@@ -80,7 +80,7 @@ def smooth_l1_backward(out: Array, x: Array, target: Array, divisor: float) -> N
 
 
 def check_probabilities(x: Array) -> None:
-    for extreme in (float(x.min()), float(x.max())):
+    for extreme in (x.min().item(), x.max().item()):
         if not 0 <= extreme <= 1:
             raise TensorError("input value should be between 0~1, but got {:g}: is a Sigmoid missing?", extreme)
 

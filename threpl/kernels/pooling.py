@@ -93,6 +93,7 @@ def maximum(x: Array, y: Array, indices: Array, *geometry: int) -> None:
         _maximum_of_frames(planes(x.mT, 2), planes(y.mT, 2), planes(indices.mT, 2), first)
         return
     starts, offsets = _cells(window, x.shape[-rank:], y.shape[-rank:])
+    offsets = np.asarray(offsets, like=y)
     with writing(y) as y, writing(indices) as indices:
         y, indices = planes(y, rank), planes(indices, rank)
         for taps, block, rows in _taps(planes(x, rank), y.shape[1:], window, -np.inf):

@@ -118,7 +118,7 @@ def accumulate(
     if grad_bias is not None:
         grad = x if full else y
         rows = grad.reshape(*grad.shape[:2], -1)
-        grad_bias += np.einsum("npi->np", rows).sum(0) * scale
+        grad_bias += np.vecdot(rows, np.ones(rows.shape[2], rows.dtype)).sum(0) * scale
     if lookup.suits(x, y, grad_weight):
         lookup.accumulate(x, y, grad_weight, scale, window)
     elif winograd.suits(x, y, window) and winograd.is_finite(x) and winograd.is_finite(y):

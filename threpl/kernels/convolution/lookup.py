@@ -43,13 +43,13 @@ def _rows(shape: Sizes, window: Window, counts: Sizes, itemsize: int) -> tuple[S
 
 
 def _columns(x: Array, y: Array, window: Window) -> Array:
-    layout = x.flags.c_contiguous and _rows(x.shape, window, y.shape[2:], x.itemsize)
+    layout = type(x) is np.ndarray and x.flags.c_contiguous and _rows(x.shape, window, y.shape[2:], x.itemsize)
     if layout:
         shape, row, strides = layout
         columns = scratch("columns", (prod(shape) * y.shape[-1] // y[0, 0].size, y[0, 0].size), x)
         np.ndarray(shape, row, columns)[...] = np.ndarray(shape, row, x, 0, strides)
         return columns
-    cells = np.zeros(x.size + 1, x.dtype)
+    cells = np.zeros(x.size + 1, x.dtype, like=x)
     cells[:-1] = x.ravel()
     return cells.take(_table(x.shape, window, y.shape[2:]), mode="wrap")  # the default mode checks every index first
 

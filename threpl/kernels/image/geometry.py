@@ -41,7 +41,7 @@ def translate(image: Array, x: int, y: int) -> Tensor:
         return slice(max(shift, 0), max(length + min(shift, 0), 0))
 
     rows, columns = image.shape[-2:]
-    result = np.zeros(image.shape, image.dtype)
+    result = np.zeros(image.shape, image.dtype, like=image)
     result[..., overlap(y, rows), overlap(x, columns)] = image[..., overlap(-y, rows), overlap(-x, columns)]
     return Tensor.adopt(result)
 
