@@ -103,11 +103,11 @@ class Watch:
 
     def __init__(self, lua, monkeypatch):
         self.lua, self.bound, self.trips, self.is_on = lua, set(), [], False
-        build, of_form, of_function = plans.build, calls._shortcut, services._shortcut
+        build, of_form, of_function = plans.build, calls._request, services._request
 
         def counting(recipe, *others):
-            plan, request = build(recipe, *others)
-            return lambda *tokens: self.trips.append(recipe.label or recipe.run.__name__) or plan(*tokens), request
+            plan, *rest = build(recipe, *others)
+            return lambda *tokens: self.trips.append(recipe.label or recipe.run.__name__) or plan(*tokens), *rest
 
         def noting(request, declaration_in):
             def note(first, *others):
@@ -118,8 +118,8 @@ class Watch:
             return note
 
         monkeypatch.setattr(plans, "build", counting)
-        monkeypatch.setattr(calls, "_shortcut", noting(of_form, lambda found: found.form))
-        monkeypatch.setattr(services, "_shortcut", noting(of_function, lambda function: function))
+        monkeypatch.setattr(calls, "_request", noting(of_form, lambda found: found.form))
+        monkeypatch.setattr(services, "_request", noting(of_function, lambda function: function))
 
     def trips_of(self, expressions):
         """Those of a third run, since the first two set things up."""
@@ -143,7 +143,7 @@ def watch(lua, monkeypatch):
 def formula_call(op, form):
     """An elementwise operation's case follows from its signature."""
     tensor = "torch.LongTensor{1, 2, 3}" if "bit" in op.name else "V()"
-    operands = {"real": "2", "Tensor": tensor, "self": tensor, "target": tensor}
+    operands = {"real": "2", "Tensor": tensor, "operand": tensor, "self": tensor, "target": tensor}
     kinds = [part.partition(":")[2].partition("=")[0] for part in form.signature.split(",")]
     arguments = ", ".join(operands[kind] for kind in kinds if kind in operands)
     owner = "torch" if FUNCTION in op.styles and op.syntax != METAMETHOD else "T"

@@ -7,7 +7,7 @@ from typing import Any
 from threpl.bridge import plans, shortcuts, usage
 from threpl.bridge.context import Context
 from threpl.bridge.parameters import KINDS, NUMBERS, type_of
-from threpl.bridge.plans import Passed, Plan, Recipe
+from threpl.bridge.plans import Built, Passed, Recipe
 from threpl.bridge.signatures import FUNCTION, Match, Operation, Parameter, match
 from threpl.bridge.values import FAILED, NOTHING, Values, encode
 from threpl.core.dtypes import DType
@@ -84,6 +84,16 @@ def _has_result(found: Match) -> bool:
     return any(parameter.kind.role == "result" for parameter in found.parameters)
 
 
+def _is_recordable(found: Match) -> bool:
+    """An adaptor's function sees only arrays. It may have one result, which if it is passed must come first."""
+    kinds = [parameter.kind for parameter in found.parameters]
+    return (
+        hasattr(found.form.run, "adapted")
+        and not any(kind.role == "generator" or kind.counts_from_one for kind in kinds)
+        and not any(kind.role == "result" for kind in kinds[1:])
+    )
+
+
 def _passed(parameter: Parameter, place: range, dtype: DType, kinds: Sequence[str], values: Values) -> Passed:
     kind = parameter.kind
     if not kind.takes_rest or kinds[place.start : place.stop] == ["LongStorage"]:
@@ -116,6 +126,8 @@ def _recipe(op: Operation, found: Match, dtype: DType, kinds: Sequence[str], con
     recipe = Recipe(
         op.label, found.form.run, parameters, reply, found.form.shortcut, request, dims, stops_for_interrupt=True
     )
+    if _is_recordable(found):
+        recipe = recipe._replace(is_recordable=True, is_result_passed=bool(_has_result(found) and found.places[0]))
     if dtype.memory is HOST and not plans.names_cuda_type(kinds):
         return recipe
     from threpl.bridge import devices
@@ -134,9 +146,7 @@ def _mixed_recipe(op: Operation, style: str, kinds: Sequence[str], refusal: str,
     return None
 
 
-def make_plan(
-    op: Operation, style: str, candidates: Sequence[DType], kinds: Sequence[str], context: Context
-) -> tuple[Plan, object]:
+def make_plan(op: Operation, style: str, candidates: Sequence[DType], kinds: Sequence[str], context: Context) -> Built:
     """The plan for the first of the candidate element types that has a form to fit, and its shortcut."""
     for dtype in candidates:
         if dtype in op.types and (found := match(op, style, dtype, kinds)):

@@ -38,7 +38,7 @@ def _generator(context: Context) -> Passed:
 
 
 def _without_shortcut(recipe: Recipe) -> Recipe:
-    return recipe._replace(shortcut=None)
+    return recipe._replace(shortcut=None, is_recordable=False)
 
 
 def _is_reachable(types: Sequence[DType]) -> bool:
@@ -58,8 +58,8 @@ def adapt_operation(
     draws = dtype.memory is GPU and any(p.kind.role == "generator" for p in found.parameters)
     if is_converted or draws:
         recipe = _without_shortcut(recipe)
-    elif recipe.shortcut and not _is_reachable(types):
-        recipe = recipe._replace(shortcut=recipe.shortcut.without_memory())
+    elif not _is_reachable(types):
+        recipe = _without_shortcut(recipe)._replace(shortcut=recipe.shortcut and recipe.shortcut.without_memory())
     if dtype.memory is HOST:
         return recipe
     parameters = [

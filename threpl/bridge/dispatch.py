@@ -6,7 +6,7 @@ from threpl.bridge import calls, services
 from threpl.bridge.context import Context
 from threpl.bridge.handles import CODES
 from threpl.bridge.operations import TABLE
-from threpl.bridge.plans import Plan
+from threpl.bridge.plans import Built
 from threpl.bridge.signatures import CONSTRUCTOR, FUNCTION, Operation
 from threpl.core.dtypes import BY_NAME, BYTE, LONG, TORCH7_TYPES, DType
 from threpl.core.memory import HOST
@@ -60,9 +60,7 @@ def _candidates(owner: str, style: str, fallback: DType, kinds: list[str]) -> li
     return (passed[:1] if is_strict else passed) or [fallback]
 
 
-def plan_operation(
-    context: Context, owner: bytes, name: bytes, style: bytes, code: int, *kinds: bytes
-) -> tuple[Plan, object]:
+def plan_operation(context: Context, owner: bytes, name: bytes, style: bytes, code: int, *kinds: bytes) -> Built:
     """`code` is the element type for a call that passes no tensor, and always for a constructor."""
     op, dtype = TABLE[owner.decode()][name.decode()], TORCH7_TYPES[code - 1]
     names = [kind.decode() for kind in kinds]
@@ -70,5 +68,5 @@ def plan_operation(
     return calls.make_plan(op, style.decode(), candidates, names, context)
 
 
-def plan_service(context: Context, module: bytes, name: bytes, *kinds: bytes) -> tuple[Plan, object]:
+def plan_service(context: Context, module: bytes, name: bytes, *kinds: bytes) -> Built:
     return services.make_plan(module.decode(), name.decode(), [kind.decode() for kind in kinds], context)

@@ -121,7 +121,7 @@ class NumberedHandles(Handles):
 # A token is these fields of the handle struct: type, rank, storage id, offset, five sizes, five strides.
 # For a tensor of more dimensions, the rank is -1 and all its sizes, then strides, follow as doubles.
 _GEOMETRY = struct.Struct("=hh12d")
-_INLINE_RANK = 5
+INLINE_RANK = 5
 _NO_AXES = (0, 1, 1, 1, 1, 0, 0, 0, 0, 0)
 _RECORD = struct.Struct("=4d")  # storage id, type, size, address
 _VIEWS_KEPT = 256  # per storage
@@ -249,8 +249,8 @@ class StructHandles(Handles):
         if shapes.storage_of(x) is None:
             return _RECORD.pack(0, code, 0, 0) + _GEOMETRY.pack(code, 0, 0, 0, *_NO_AXES)
         entry = self._send(x.storage)
-        if 0 < rank <= _INLINE_RANK:
-            spare = _INLINE_RANK - rank
+        if 0 < rank <= INLINE_RANK:
+            spare = INLINE_RANK - rank
             token = _GEOMETRY.pack(code, rank, entry.id, x.offset, *x.sizes, *(1,) * spare, *x.strides, *(0,) * spare)
         else:
             token = _GEOMETRY.pack(code, -1 if rank else 0, entry.id, x.offset, *_NO_AXES)

@@ -15,6 +15,9 @@ from threpl.core.shortcuts import Shortcut
 from threpl.core.torch7 import views
 
 Plan = Callable[..., Any]
+Built = tuple[Plan, object, Plan | None]  # with the request for its shortcut, and the function that records a call
+
+_RECORDED_KINDS = ("Tensor", "number", "boolean", "string", "nil")
 
 
 class Passed(NamedTuple):
@@ -33,37 +36,49 @@ class Recipe(NamedTuple):
     request: Callable[[Shortcut], object]  # gives what Lua needs in order to attach it, or None
     dims: Sequence[tuple[int, int]] = ()  # each parameter that is a dimension, and the tensor that must have it
     stops_for_interrupt: bool = False
+    is_recordable: bool = False  # `run` depends on its arguments alone, and changes only their elements
+    is_result_passed: bool = False
 
 
 def names_cuda_type(kinds: Sequence[str]) -> bool:
     return any(dtype and dtype.memory is GPU for dtype in map(type_of, kinds))
 
 
-def refusing(reply: tuple[int, bytes]) -> tuple[Plan, None]:
-    return lambda *_tokens: reply, None
+def refusing(reply: tuple[int, bytes]) -> Built:
+    return lambda *_tokens: reply, None, None
 
 
-def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> tuple[Plan, object]:
-    """The plan, and the request for its shortcut."""
+def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> Built:
     label, run, reply, dims = recipe.label, recipe.run, recipe.reply, recipe.dims
     constants: list[Any] = list(recipe.parameters)
     passed = [(slot, p.convert, p.place) for slot, p in enumerate(constants) if type(p) is Passed]
     interrupts, stops, checked_dim = context.interrupts, recipe.stops_for_interrupt, views.checked_dim
+
+    def arguments_for(tokens: Sequence[Any]) -> list[Any]:
+        arguments = constants.copy()
+        for slot, convert, place in passed:
+            arguments[slot] = convert(tokens[place])
+        for slot, operand in dims:
+            arguments[slot] = checked_dim(arguments[operand], arguments[slot])
+        return arguments
+
+    def record(*tokens: Any) -> object:
+        from threpl.bridge.shortcuts import recording
+
+        return recording.record(recipe, arguments_for, kinds, tokens, context.values)
 
     @abandonable
     def plan(*tokens: Any) -> Any:
         try:
             if stops and interrupts.raised and interrupts.take():
                 raise KeyboardInterrupt
-            arguments = constants.copy()
-            for slot, convert, place in passed:
-                arguments[slot] = convert(tokens[place])
-            for slot, operand in dims:
-                arguments[slot] = checked_dim(arguments[operand], arguments[slot])
+            arguments = arguments_for(tokens)
             return reply(run(*arguments), arguments)
         except BaseException as error:
             return failure(label, error)
 
-    if not (recipe.shortcut and context.uses_shortcuts) or "numeral" in kinds:
-        return plan, None
-    return plan, context.values.to_lua(recipe.request(recipe.shortcut))
+    if not context.uses_shortcuts or "numeral" in kinds:
+        return plan, None, None
+    is_recordable = recipe.is_recordable and kinds and all(kind.endswith(_RECORDED_KINDS) for kind in kinds)
+    request = recipe.shortcut and context.values.to_lua(recipe.request(recipe.shortcut))
+    return plan, request, record if is_recordable else None

@@ -67,6 +67,7 @@ private.pairs, _G.next = order.pairs, order.next
 local errors = require 'threpl.errors'
 private.error = errors.raise
 require('threpl.call').bindShortcut = function(request) return require('threpl.fast').bind(request) end
+require('threpl.call').bindReplay = function(...) return require('threpl.fast.memory.replay').bind(...) end
 if not jit then require 'threpl.lua51' end
 require 'threpl.output'
 require 'threpl.loader'

@@ -27,7 +27,7 @@ from threpl.bridge import bundled, plans, shortcuts
 from threpl.bridge.context import Context
 from threpl.bridge.failures import Refusal, failure
 from threpl.bridge.parameters import NUMBERS, STRINGS, Converter, as_bytes, number_converter, whole
-from threpl.bridge.plans import Passed, Plan, Recipe
+from threpl.bridge.plans import Built, Passed, Recipe
 from threpl.bridge.quirks import LuaFunction, LuaTable, Opaque
 from threpl.bridge.values import NOTHING, Values, decode
 from threpl.core.dtypes import DOUBLE, Array, Labels
@@ -126,13 +126,14 @@ def _request(function: Any, kinds: Sequence[str], shortcut: Shortcut) -> dict[st
     return shortcuts.request(shortcut, dtype, len(kinds), parameters)
 
 
-def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) -> tuple[Plan, object]:
+def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) -> Built:
     try:
         function: Callable[..., Any] = getattr(importlib.import_module(bundled.service_module(module)), name)
         signature = inspect.signature(function, eval_str=True)
         parameters = _parameters(name, signature, kinds, context)
         reply, request = _replier(signature, context.values), partial(_request, function, kinds)
-        recipe = Recipe("", function, parameters, reply, getattr(function, "shortcut", None), request)
+        shortcut, is_kernel = getattr(function, "shortcut", None), module.startswith("kernels.")
+        recipe = Recipe("", function, parameters, reply, shortcut, request, is_recordable=is_kernel)
         if plans.names_cuda_type(kinds):
             from threpl.bridge import devices
 

@@ -1,6 +1,6 @@
 """The addresses of NumPy's compiled loops and of its BLAS, which LuaJIT calls with no Python and no GIL.
 
-Everything is read through NumPy's public C structures, and each loop is tried against its ufunc before it is used.
+Everything is read through NumPy's public C structures, and each loop is tried against NumPy before it is used.
 """
 
 import ctypes
@@ -13,6 +13,8 @@ from numpy._core import _multiarray_umath  # type: ignore[attr-defined]
 
 from threpl.core.dtypes import TORCH7_TYPES, Array
 
+# The types between which Lua converts. `steps.lua` knows each by its place.
+CONVERTED = ("bool", "uint8", "int8", "int16", "int32", "int64", "float32", "float64")
 _POINTER = ctypes.c_void_p
 _GET_ARRAY_FUNCTIONS = 365  # in NumPy 2's table of C functions
 # The places in `PyArray_ArrFuncs`.
@@ -42,15 +44,20 @@ def _agrees(ufunc: np.ufunc, types: str, function: int, data: int) -> bool:
     return arrays[-1].tobytes() == expected.tobytes()
 
 
-@cache
-def loop(ufunc: np.ufunc, types: str) -> tuple[int, int] | None:
+def untried_loop(ufunc: np.ufunc, types: str) -> tuple[int, int] | None:
     """A ufunc's inner loop for types such as `ff->f`, and the pointer that it takes last."""
     record = _UFunc.from_address(id(ufunc))
     if (record.nin, record.nout, record.ntypes) != (ufunc.nin, 1, ufunc.ntypes) or types not in ufunc.types:
         return None
     index = ufunc.types.index(types)
     function, data = record.functions[index], (record.data[index] if record.data else 0) or 0
-    return (function, data) if function and _agrees(ufunc, types, function, data) else None
+    return (function, data) if function else None
+
+
+@cache
+def loop(ufunc: np.ufunc, types: str) -> tuple[int, int] | None:
+    found = untried_loop(ufunc, types)
+    return found if found and _agrees(ufunc, types, *found) else None
 
 
 @cache

@@ -17,7 +17,6 @@ from threpl.bridge.shortcuts import native
 from threpl.core.dtypes import DType
 
 _MOST_BRANCHES = 16
-_CONVERTED = {"bool", "uint8", "int8", "int16", "int32", "int64", "float32", "float64"}
 _MOST_CONVERTED = 50_000  # Lua converts by a loop of its own, which NumPy's overtakes here
 _MOST_TEMPORARIES = 12  # as in `native.lua`
 
@@ -73,7 +72,7 @@ class _Run:
     def convert(self, source: _Lane, target: _Lane) -> _Lane:
         maker = f"mover({source.itemsize})"
         if source.dtype != target.dtype:
-            if not {source.dtype.name, target.dtype.name} <= _CONVERTED or target.dtype.kind == "b":
+            if not {source.dtype.name, target.dtype.name} <= {*native.CONVERTED} or target.dtype.kind == "b":
                 raise Untraceable
             maker = f"converter('{source.dtype}', {source.itemsize}, '{target.dtype}', {target.itemsize})"
             self.converts = True

@@ -35,7 +35,7 @@ if jit then
 end
 
 local VALUE, TENSOR, NOTHING, FAILED = 0, -1, -3, -4
-local MAX_ARGUMENTS, SPARE_SLOTS = 64, 32
+local MAX_ARGUMENTS, SPARE_SLOTS, USES_BEFORE_REPLAY = 64, 32, 8
 local peers, kinds, exact = userdata.peers, types.kinds, quirks.exact
 
 local function roughKindOf(value)
@@ -81,7 +81,7 @@ local function finish(first, second, third, tag, payload, ...)
 end
 
 local Branching = {}
-local function newNode() return (setmetatable({ plan = false, shortcut = false }, Branching)) end
+local function newNode() return (setmetatable({ plan = false, shortcut = false, replay = false }, Branching)) end
 
 function Branching.__index(node, kind)
    node[kind] = newNode()
@@ -106,6 +106,7 @@ local CALLER = [[
       local again = not node.plan and prepare(node KINDS)
       if again then return again(VALUES) end
       if memory.credit < 0 then memory.collect() end
+      REPLAY
       return finish(a1, a2, a3, node.plan(TOKENS))
    end]]
 
@@ -117,6 +118,11 @@ local STEP = jit and 'node = node[kindOf(a#)] '
    if not t# then t# = (a# == 0 or a# == 2 ^ 63) and exact(a#) or a# end
    if kind == 'string' then kind = kindOf(a#) end
    node = node[kind] ]]
+local REPLAY = [[
+   if node.replay then
+      local count, result = node.replay(%s)
+      if count == 1 then return result elseif count then return end
+   end]]
 local TOKEN = jit and ', tokenOf(a#)' or ', t#'
 
 local callers = setmetatable({}, {
@@ -127,6 +133,7 @@ local callers = setmetatable({}, {
          CATCHUP = jit and '' or 'if finalizers.areWaiting then finalizers.catchUp() end', -- `bound` does so on LuaJIT
          VALUES = each(', a#', count):sub(3),
          STEPS = each(STEP, count),
+         REPLAY = jit and string.format(REPLAY, each(', a#', count):sub(3)) or '',
          KINDS = each(', kindOf(a#)', count),
          TOKENS = each(TOKEN, count):sub(3),
       })
@@ -151,6 +158,15 @@ local function newTry(tree, count)
    return loadstring(source, '=[threpl]/threpl/try')(tree, roughKindOf)
 end
 
+--- Most plans are used only a few times, and never need the means to replay their calls.
+local function awaitingUse(node, recorder, argumentKinds)
+   local uses = 0
+   return function(...)
+      uses = uses + 1
+      if uses == USES_BEFORE_REPLAY then node.replay = call.bindReplay(recorder, argumentKinds) end
+   end
+end
+
 --- A function that calls the plans that `host[planner](...)` makes when it is also given the arguments' kinds.
 local function bind(planner, ...)
    local tree, tries, path, bound = newNode(), {}, { ... }, nil
@@ -160,8 +176,9 @@ local function bind(planner, ...)
       for i = 1, count do
          arguments[#path + i] = select(i, ...)
       end
-      local plan, request = host[planner](unpack(arguments))
+      local plan, request, recorder = host[planner](unpack(arguments))
       node.plan, node.shortcut = plan, request and call.bindShortcut(request) or false
+      if recorder then node.replay = awaitingUse(node, recorder, { ... }) end
       if node.shortcut and not tries[count] then tries[count] = newTry(tree, count) end
       return node.shortcut and bound
    end
