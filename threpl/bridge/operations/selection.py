@@ -45,16 +45,14 @@ OPERATIONS = [
         Form(
             "res:out, x:Tensor, dim:dim, indices:indices",
             results.gather,
-            shortcut=Shortcut("memory.picking.gather", _FEW),
+            shortcut=Shortcut("memory.picking.gather"),
         ),
     ),
     operation(
         "scatter",
         "Writes a source, or one value, to the given indices along a dimension: the reverse of gather.",
-        Form(
-            f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter", _FEW)
-        ),
-        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter", _FEW)),
+        Form(f"{_INDEXED}, source:Tensor", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter")),
+        Form(f"{_INDEXED}, value:real", in_place(indexing.scatter), shortcut=Shortcut("memory.picking.scatter")),
     ),
     _method(
         "maskedSelect",

@@ -78,11 +78,8 @@ local function checkedAlong(x, dim, indices, limit)
    return picking.checked(indices, sizeOf(x, dim), limit)
 end
 
---- The cell of x that entry k of the indices names. They have `kept` entries in each lane, and x has `size`.
-local function cellOf(places, k, kept, size, slice)
-   local row = floor(k / slice)
-   return (floor(row / kept) * size + tonumber(places[k]) - 1 - row) * slice + k
-end
+--- The cell of x that entry k of the indices names, counting from the start of its block of lanes.
+local function cellOf(places, k, slice) return (tonumber(places[k]) - 1) * slice + (slice == 1 and 0 or k % slice) end
 
 function picking.gather(_, limit)
    return function(given, x, dim, indices)
@@ -93,8 +90,10 @@ function picking.gather(_, limit)
       if not to then return nil end
       local from, places = bitsOf(x), bitsOf(indices)
       local kept, size, slice = sizeOf(indices, dim), sizeOf(x, dim), shapes.sliceLength(x, dim)
-      for k = 0, indices._count - 1 do
-         to[k] = from[cellOf(places, k, kept, size, slice)]
+      for block = 0, indices._count / (kept * slice) - 1 do
+         for k = block * kept * slice, (block + 1) * kept * slice - 1 do
+            to[k] = from[block * size * slice + cellOf(places, k, slice)]
+         end
       end
       return result
    end
@@ -113,8 +112,10 @@ function picking.scatter(code, limit, request)
       if not from then return nil end
       local to, places = bitsOf(x), bitsOf(indices)
       local kept, size, slice = sizeOf(indices, dim), sizeOf(x, dim), shapes.sliceLength(x, dim)
-      for k = 0, indices._count - 1 do
-         to[cellOf(places, k, kept, size, slice)] = from[k * step]
+      for block = 0, indices._count / (kept * slice) - 1 do
+         for k = block * kept * slice, (block + 1) * kept * slice - 1 do
+            to[block * size * slice + cellOf(places, k, slice)] = from[k * step]
+         end
       end
       return x
    end
