@@ -6,8 +6,11 @@ import pytest
 from threpl.core import creation, indexing, reductions
 from threpl.core.tensor import Tensor
 from threpl.core.torch7 import results
-from threpl.kernels import pooling
+from threpl.kernels import convolution, pooling
+from threpl.kernels.convolution import framewise
 from threpl.kernels.image import colour, geometry, scaling
+
+LAYOUTS = np.ascontiguousarray, lambda x: np.ascontiguousarray(x.mT).mT  # planes first, and last
 
 
 def drawn(shape, dtype="f", order="C"):
@@ -69,7 +72,7 @@ def test_a_result_is_written_in_place_unless_it_is_an_operand():
 
 def test_pooling_does_not_depend_on_the_layout():
     outcomes = []
-    for layout in (np.ascontiguousarray, lambda x: np.ascontiguousarray(x.mT).mT):
+    for layout in LAYOUTS:
         x, y, indices = (
             layout(drawn((3, 5, 21)) // 30),
             layout(np.zeros((3, 5, 10), "f")),
@@ -98,3 +101,19 @@ def test_an_infinite_pixel_stays_infinite_when_shrunk():
     row[0, 2] = np.inf
     with np.errstate(all="ignore"):
         assert scaling.scale(row, 1, 4, "bilinear").array.tolist() == [[1, np.inf, 1, 1]]
+
+
+@pytest.mark.parametrize(("batch", "frames", "stride"), [(1, 9, 1), (3, 12, 2), (2, 14, 5)])
+@pytest.mark.parametrize("most_rows", [2, 1024])
+def test_convolution_does_not_depend_on_the_layout(monkeypatch, most_rows, batch, frames, stride):
+    monkeypatch.setattr(framewise, "BLOCK_BYTES", 0)
+    monkeypatch.setattr(framewise, "_FEWEST_ROWS", most_rows)
+    outcomes, window = [], (3, stride, 0, 1)
+    for layout in LAYOUTS:
+        shapes = (batch, 4, frames), (batch, 5, (frames - 3) // stride + 1), (5, 4, 3)
+        (x, y, weight), bias = [layout(drawn(shape, "d")) for shape in shapes], drawn((5,), "d")
+        convolution.forward(x, y, weight, bias, 1, *window)
+        convolution.accumulate(x, y, weight, bias, False, 0.5, 1, *window)
+        convolution.transposed(x, y, weight, None, 1, *window)
+        outcomes.append((x, y, weight, bias))
+    assert all(map(np.allclose, *outcomes))

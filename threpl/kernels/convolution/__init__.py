@@ -16,7 +16,7 @@ import numpy as np
 from threpl.core.dtypes import Array, Sizes
 from threpl.core.shortcuts import shortcut
 from threpl.kernels import windows
-from threpl.kernels.convolution import folding, lookup, unfolding, winograd
+from threpl.kernels.convolution import folding, framewise, lookup, unfolding, winograd
 from threpl.kernels.windows import Axis, Window
 
 _SMALL = 100_000  # elements in all of the windows
@@ -60,7 +60,9 @@ def _reversed(weight: Array, window: Window) -> tuple[Array, Window]:
 
 
 def _convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Window) -> None:
-    if lookup.suits(x, y, weight):
+    if framewise.suits(x, y, weight, window):
+        framewise.convolve(x, y, weight, bias, window)
+    elif lookup.suits(x, y, weight):
         lookup.convolve(x, y, weight, bias, window)
     elif winograd.suits(x, y, window) and winograd.is_finite(x):
         winograd.convolve(x, y, weight, bias, window)
@@ -89,7 +91,9 @@ def transposed(x: Array, y: Array, weight: Array, bias: Array | None, groups: in
             transposed(*operands, 1, *geometry)
         return
     x, y, weight, window = _operands(x, y, weight, geometry)
-    if lookup.suits(x, y, weight):
+    if framewise.suits(x, y, weight, window):
+        framewise.scatter(x, y, weight, bias, window)
+    elif lookup.suits(x, y, weight):
         lookup.scatter(x, y, weight, bias, window)
     elif _is_reversible(x, y, window) and not _scatters_cheaply(x, y, weight, window):
         weight, window = _reversed(weight, window)
@@ -118,8 +122,11 @@ def accumulate(
     if grad_bias is not None:
         grad = x if full else y
         rows = grad.reshape(*grad.shape[:2], -1)
-        grad_bias += np.vecdot(rows, np.ones(rows.shape[2], rows.dtype)).sum(0) * scale
-    if lookup.suits(x, y, grad_weight):
+        sums = np.vecdot if rows.strides[2] == rows.itemsize else np.matmul  # which reads across the planes
+        grad_bias += sums(rows, np.ones(rows.shape[2], rows.dtype)).sum(0) * scale
+    if framewise.suits(x, y, grad_weight, window):
+        framewise.accumulate(x, y, grad_weight, scale, window)
+    elif lookup.suits(x, y, grad_weight):
         lookup.accumulate(x, y, grad_weight, scale, window)
     elif winograd.suits(x, y, window) and winograd.is_finite(x) and winograd.is_finite(y):
         winograd.accumulate(x, y, grad_weight, scale, window)
