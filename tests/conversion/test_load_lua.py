@@ -116,13 +116,14 @@ def test_copies(save, duplicate):
 
 def test_a_class_that_only_convert_knows(save):
     save("""local norm = nn.InstanceNormalization(2) norm.gradWeight, norm.gradBias = torch.zeros(2), torch.zeros(2)
-        return {net = chain(nn.ShaveImage(1), norm), model = nn.LanguageModel()}""")
+        return {net = chain(nn.ShaveImage(1), norm), model = nn.LanguageModel(), hot = OneHot(3)}""")
     file, x, dy = threpl.load_lua("m.t7"), torch.randn(1, 2, 5, 5).double(), torch.randn(1, 2, 3, 3).double()
     leaves = [t.clone().requires_grad_() for t in (x, *file.net.parameters()[0])]
     y = torch.nn.functional.instance_norm(leaves[0][..., 1:-1, 1:-1], weight=leaves[1], bias=leaves[2], eps=1e-3)
     close(file.net.forward(x), y)
     close((file.net.backward(x, dy), *file.net.parameters()[1]), torch.autograd.grad(y, leaves, dy))
     words = torch.tensor([[1, 3]])
+    assert file.hot.forward(words[0]).tolist() == [[1, 0, 0], [0, 0, 1]]
     close(file.model.evaluate().forward(words), threpl.to_pytorch("m.t7", "model")(words))
 
 

@@ -130,6 +130,24 @@ def test_a_port_by_hand(save, old, new, expected):
     assert (agrees, [part for part in expected if part not in text]) == (not old, [])
 
 
+@pytest.mark.parametrize("second", ["self.b", "self.b * 2 - self.b.detach()"])
+def test_a_weight_in_pieces(save, second):
+    save("return nn.Linear(3, 2, false)")
+    Path("m.py").write_text(f"""import threpl, torch
+class load(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.a, self.b = map(torch.nn.Parameter, threpl.load_lua("m.t7").weight)
+    def forward(self, x):
+        return torch.stack([x @ self.a, x @ ({second})], 1)""")
+    agrees, text = report()
+    assert (agrees, "Cannot" in text, "its weight (a, b in the port)" in text) == (
+        second == "self.b",
+        False,
+        not agrees,
+    )
+
+
 def test_a_difference_that_later_layers_hide(save):
     converted(save, "return chain(nn.Threshold(100, 0), nn.SoftMax())", "100, 0", "100, 1")
     agrees, text = report()

@@ -88,8 +88,7 @@ def as_saved(value: Any) -> Conversion:
     """As the reader of files would give it."""
     if isinstance(value, Fields):
         record = Record(value._typename)
-        results = ("gradInput", "output") if value._typename != "nn.Copy" else ()
-        return record, record.fields, {key: item for key, item in for_lua(value).items() if key not in results}
+        return record, record.fields, for_lua(value)
     if isinstance(value, list | dict):
         table = List() if isinstance(value, list) else Dict()
         return table, table, value

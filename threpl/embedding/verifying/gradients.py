@@ -80,7 +80,22 @@ class Gradients:
         if 2 * len(weight.memory.unique()) <= weight.memory.numel() + 1:  # such as zeros, which many others hold too
             names = [name for name in inside if name in self._of_parameters and owner.is_leaf]
         choices = [compared for name in names for compared in self._against(weight, owner, gradient, name)]
-        return max(choices, key=self._is_right, default=None)
+        return max(choices, key=self._is_right) if choices else self._against_pieces(weight, owner, gradient, own)
+
+    def _against_pieces(self, weight: Weight, owner: Call, gradient: Any, own: Values) -> _Compared | None:
+        """PyTorch's recurrent layers keep as several matrices what Lua's keep as one."""
+        home = self._pairing.agreeing[owner].path
+        inside = (name for name in self._of_parameters if not home or name.startswith(f"{home}."))
+        trained = (name for name in inside if self._tensors[name].requires_grad and self._tensors[name].any())
+        names = [name for name in trained if torch.isin(self._tensors[name], weight.memory).all()]
+
+        def joined(tensors: dict[str, Any]) -> Values:
+            return self._values(torch.cat([tensors[name].flatten() for name in names]).sort().values)
+
+        if weight.is_frozen or len(names) < 2 or not self._close.agree(own, joined(self._tensors)):
+            return None
+        label = f"{short(weight.path[-1])} ({listed(names)} in the port)"
+        return _Compared(label, owner, self._values(_layouts(gradient)[1]), joined(self._of_parameters))
 
     def _against(self, weight: Weight, owner: Call, gradient: Any, name: str) -> list[_Compared]:
         label = f"{short(weight.path[-1])} ({short(name)} in the port)"
