@@ -4,10 +4,13 @@ local expect = require 'nn.support.expect'
 
 local reshaping = {}
 
-local function show(self, field, source, ...)
+--- The tensor that will be the view, and what it will show. The sizes are left to the caller: when this took them as
+--- `...`, LuaJIT's compiled code now and then lost `source`.
+local function prepared(self, field, source, role)
    local view = self[field] or source.new()
    self[field] = view
-   return view:view(expect.like(self, source, view, field == 'gradInput' and 'gradOutput' or nil):contiguous(), ...)
+   local shown = expect.like(self, source, view, role):contiguous()
+   return view, shown
 end
 
 local function setNumInputDims(self, count)
@@ -23,7 +26,8 @@ function reshaping.knowsBatches(class) class.setNumInputDims = setNumInputDims e
 function reshaping.define(class, sizesOf, arrange)
    function class:updateOutput(input)
       if arrange then return self.output:set(arrange(self, expect.like(self, input, self.output))) end
-      return show(self, 'output', input, sizesOf(self, expect.tensor(self, input)))
+      local view, shown = prepared(self, 'output', expect.tensor(self, input), 'input')
+      return view:view(shown, sizesOf(self, input))
    end
 
    function class:updateGradInput(input, gradOutput)
@@ -35,7 +39,9 @@ function reshaping.define(class, sizesOf, arrange)
             expect.shape(input)
          )
       end
-      return show(self, 'gradInput', gradOutput, input:size())
+      local view, shown = prepared(self, 'gradInput', gradOutput, 'gradOutput')
+      local sizes = input:size()
+      return view:view(shown, sizes)
    end
 end
 
