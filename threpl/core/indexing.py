@@ -98,7 +98,8 @@ def _are_distinct(indices: Array) -> bool:
 
 def accumulate_slices(x: Array, dim: int, indices: Array, values: Array) -> None:
     """`add_slices`, for operands that are known to fit."""
-    where, width = (slice(None),) * dim + (indices,), x.size // x.shape[dim]
+    where: Any = (slice(None),) * dim + (indices,)
+    width = x.size // x.shape[dim]
     if isinstance(x, FarArray) or x.ndim == 1 or np.may_share_memory(x, values):
         np.add.at(x, where, values)
     elif dim == 0 and 32 <= width < 8 * WIDE and len(indices) <= len(x) and _are_distinct(indices):

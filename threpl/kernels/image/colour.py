@@ -66,7 +66,7 @@ def _hsv2rgb(hsv: Array) -> Planes:
     return [np.choose((dtypes.convert(sixth, LONG.numpy) - lag) % 6, red) for lag in (0, 2, 4)]
 
 
-def _hsl2rgb(hsl: Array) -> Planes:
+def _hsl2rgb(hsl: Array) -> Sequence[Array]:
     hue, saturation, lightness = hsl
     high = np.where(lightness < 0.5, lightness * (1 + saturation), lightness + saturation - lightness * saturation)
     low = 2 * lightness - high
