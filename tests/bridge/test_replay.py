@@ -9,7 +9,7 @@ from random_calls import ELEMENTWISE, PRELUDE, call
 
 pytestmark = pytest.mark.luajit
 
-# With no other shortcut, and no patience. A recording that fails its rehearsal is safe, but shows a fault.
+# With no other shortcut, and little patience. A recording that fails its rehearsal is safe, but shows a fault.
 EAGER = """
 replays = 0
 local call = require 'threpl.call'
@@ -25,7 +25,7 @@ function call.bindReplay(recorder, kinds)
       if program.agrees and not (hasEnded and program.agrees()) then io.stderr:write('differs: ', current, '\\n') end
       return hasEnded
     end
-    replays, require('threpl.fast.memory.replay').patience = 1, 1
+    replays, require('threpl.fast.memory.replay').patience = 1, 2
   end
   return bind(recorder, kinds)
 end
@@ -36,19 +36,20 @@ REPEATS = """
 local plain, run = T, 0
 function T(name, ...)
   local x = plain(name, ...)
-  return run > 9 and (name == 'Float' or name == 'Double') and x:apply(odd) or x
+  return run > 11 and (name == 'Float' or name == 'Double') and x:apply(odd) or x
 end
 function train(layer, x)
   layer:type(x:type()):zeroGradParameters()
   local y = layer:forward(x):clone()
-  return y, layer:backward(x, y, 0.5), select(2, layer:parameters()), layer.running_var
+  local scale = x:size(1) % 2 == 0 and 0.5 or torch.uniform()
+  return y, layer:backward(x, y, scale), select(2, layer:parameters()), layer.running_var
 end
 function judge(loss, x, target) return loss:type(x:type()):forward(x, target), loss:backward(x, target) end
 function repeated(number, f)
   current = number
-  for i = 1, 12 do
+  for i = 1, 13 do
     run = i
-    if i < 8 then torch.manualSeed(i) pcall(f) else case(number * 12 + i, f) end
+    if i < 9 then torch.manualSeed(i) pcall(f) else case(number * 13 + i, f) end
   end
 end
 """
@@ -104,7 +105,10 @@ def recurring_call(rng):
             f"local x = {x} return x:ge(-5):all(), x:gt(5):any(), x:equal(x:clone():clamp(-6,6)), x:std({dim},{flag})",
             f"return image.scale({picture},{rows + 2},{columns // 2 + 1},{mode}), image.flip({picture},{dim + 1})",
             f"return image.rotate({picture},{rng.uniform(-4, 4)},{mode}), image.translate({picture},1,-1)",
-            f"return image.{rng.choice(['rgb2hsv', 'rgb2hsl', 'rgb2y', 'hsl2rgb'])}({picture})",
+            f"return image.rotate({picture},torch.uniform(-4,4),{mode}), image.crop({picture},1,0,{columns},2)",
+            f"return torch.conv2({tensor(2, 5, 6)},{tensor(*rng.choice([[], [3]]), 2, dim, 3)},'{rng.choice('FV')}')",
+            f"return torch.repeatTensor({any_x},{dim},2), image.convolve({tensor(3, rows, 5)},{tensor(3, 3)},'same')",
+            f"return image.{rng.choice(['rgb2hsv', 'rgb2hsl', 'rgb2y', 'rgb2yuv', 'hsl2rgb'])}({picture})",
         ]
     )
 

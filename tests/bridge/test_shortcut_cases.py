@@ -52,7 +52,7 @@ MEMORY = """
 T(2, 3), T(sizes(2, 3)), T():resize(2, 3), T():resize(sizes(2)), T():resizeAs(M())
 M():clone(), M():t():contiguous(), M():long(), M():copy(M():int()), M():totable()
 M():fill(2), M():zero(), T():zeros(2), T():ones(2), torch.range(1, 3, T():type())
-M():reshape(9), V():repeatTensor(2, 1), torch.cat(V(), V()), torch.cat{V(), V(), V()}
+M():reshape(9), torch.cat(V(), V()), torch.cat{V(), V(), V()}
 V()[2], M()[{2, 2}], V()[mask()], V():select(1, 2), T{1}:squeeze(), T{1}:squeeze(1)
 (function(x) x[1][1] = 2 x[1] = 2 x[1] = V() x[{1, 1}] = 2 x[{{}, 1}] = 2 x[{{}, 1}] = V() x[1][mask()] = 2 end)(M())
 M():sum(), M():sum(1), M():sum(2), M():mean(), M():mean(1), M():var(), M():var(1), M():std(), M():std(1)
@@ -79,22 +79,41 @@ SoftMax() LogSoftMax() Dropout()
 # What to make beforehand, and then what to do.
 SERVICES = [
     *[(f"layer, x = nn.{layer}, torch.rand(3, 4)", "pass(layer, x)") for layer in LAYERS.split()],
-    ("layer, x = nn.SpatialConvolution(2, 3, 3, 3, 1, 1, 1, 1), torch.rand(2, 5, 5)", "pass(layer, x)"),
-    ("layer, x = nn.SpatialMaxPooling(2, 2), torch.rand(2, 4, 4)", "pass(layer, x)"),
     ("layer, x = nn.LookupTable(5, 3), torch.LongTensor{1, 4}", "pass(layer, x)"),
     *[
         (f"loss, x = nn.{name}Criterion(), torch.rand(3, 4) loss:forward(x, x)", "loss:backward(x, x)")
-        for name in ("Abs", "SmoothL1")
+        for name in ("Abs", "SmoothL1", "MSE")
     ],
-    ("loss, x = nn.MSECriterion(), torch.rand(3, 4)", "loss:forward(x, x), loss:backward(x, x)"),
     ("loss, x = nn.ClassNLLCriterion(), torch.rand(2, 4)", "loss:forward(x, labels), loss:backward(x, labels)"),
-    ("x = torch.rand(3, 8, 8)", "image.crop(x, 1, 1, 5, 5), image.hflip(x), image.translate(x, 1, 2)"),
-    ("x = torch.rand(3, 8, 8)", "image.rotate(x, 0.3), image.scale(x, 12, 12)"),
     ("x = torch.rand(3, 4)", "x:apply(math.sqrt), x:map(x, math.max)"),
     ("file = torch.MemoryFile():binary()", "file:writeDouble(1), file:writeString('a')"),
     ("file = torch.MemoryFile()", "file:writeInt(7)"),
     ("file = torch.MemoryFile():binary() file:writeInt(torch.IntStorage(9)) file:seek(1)", "file:readInt()"),
     ("file = torch.MemoryFile() for i = 1, 9 do file:writeDouble(i) end file:seek(1)", "file:readDouble()"),
+]
+
+
+# These have no shortcut of their own, and are replayed once they have recurred.
+RECORDED_LAYERS = """
+SpatialConvolution(2,3,3,3,1,1,1,1) SpatialFullConvolution(2,3,4,4,2,2) SpatialMaxPooling(2,2) SpatialCrossMapLRN(3)
+SpatialAveragePooling(2,2) SpatialBatchNormalization(2) SpatialReflectionPadding(1) SpatialUpSamplingNearest(2)
+SpatialAdaptiveMaxPooling(2,2) SpatialFractionalMaxPooling(2,2,3,3) PReLU() SoftPlus()
+"""
+RECORDED = [
+    *[(f"layer, x = nn.{layer}, torch.rand(2, 2, 5, 5)", "pass(layer, x)") for layer in RECORDED_LAYERS.split()],
+    ("layer, x = nn.SpatialConvolution(2, 3, 3, 3), torch.rand(2, 12, 12)", "pass(layer, x)"),
+    ("layer, x = nn.TemporalConvolution(4, 2, 2), torch.rand(3, 4)", "pass(layer, x)"),
+    *[
+        (f"loss, x = nn.{name}Criterion(), torch.rand(3, 4)", "loss:forward(x, x), loss:backward(x, x)")
+        for name in ("MSE", "Abs", "BCE", "DistKLDiv")
+    ],
+    ("loss, x = nn.MultiMarginCriterion(), torch.rand(2, 4)", "loss:forward(x, labels), loss:backward(x, labels)"),
+    ("x = torch.rand(3, 8, 8)", "image.crop(x, 1, 1, 5, 5), image.hflip(x), image.translate(x, 1, 2)"),
+    ("", "image.rotate(x, math.random()), image.rotate(x, math.random(), 'bilinear'), image.scale(x, 12, 5)"),
+    ("", "image.rgb2hsv(x), image.rgb2yuv(x), image.convolve(x, torch.ones(3, 3), 'same')"),
+    ("x, rows = torch.rand(3, 3), torch.LongTensor{2, 2, 1}", "x:trace(), x:prod(2), x:repeatTensor(2, 1)"),
+    ("", "torch.tril(x), torch.diag(x), torch.eye(3), torch.linspace(0, 1, 4), torch.renorm(x, 2, 1, 1)"),
+    ("", "x:indexFill(1, rows, 0), x:indexCopy(2, rows, x:clone()), x:indexAdd(1, rows, x:clone())"),
 ]
 
 
@@ -121,10 +140,10 @@ class Watch:
         monkeypatch.setattr(calls, "_request", noting(of_form, lambda found: found.form))
         monkeypatch.setattr(services, "_request", noting(of_function, lambda function: function))
 
-    def trips_of(self, expressions):
-        """Those of a third run, since the first two set things up."""
+    def trips_of(self, expressions, runs=2):
+        """Those of one more run, since the first ones set things up."""
         self.is_on = True
-        self.lua.run(f"function case() return {expressions} end case() case()")
+        self.lua.run(f"function case() return {expressions} end for _ = 1, {runs} do case() end")
         self.is_on = False
         self.trips.clear()
         self.lua.run("case()")
@@ -175,8 +194,7 @@ def declared_functions():
             yield from (function for _, function in functions if hasattr(function, "shortcut"))
 
 
-@pytest.mark.parametrize("name", ["Double", "Float"])
-def test_every_kernel_and_service(watch, name):
+def lost_of(watch, name, cases, runs):
     watch.lua.run(f"""
         require 'nn'
         require 'image'
@@ -184,11 +202,21 @@ def test_every_kernel_and_service(watch, name):
         labels = torch.Tensor{{1, 3}}
         function pass(layer, x) return layer:backward(x, layer:forward(x)) end""")
     lost = {}
-    for preparation, case in SERVICES:
+    for preparation, case in cases:
         watch.lua.run(preparation)
-        if trips := watch.trips_of(case):
+        if trips := watch.trips_of(case, runs):
             lost[preparation, case] = trips
-    assert lost == {}
+    return lost
+
+
+@pytest.mark.parametrize("name", ["Double", "Float"])
+def test_calls_that_recur(watch, name):
+    assert lost_of(watch, name, RECORDED, 60) == {}
+
+
+@pytest.mark.parametrize("name", ["Double", "Float"])
+def test_every_kernel_and_service(watch, name):
+    assert lost_of(watch, name, SERVICES, 2) == {}
     declared = list(declared_functions())
     assert declared
     assert [function.__qualname__ for function in declared if id(function) not in watch.bound] == []

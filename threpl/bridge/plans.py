@@ -15,7 +15,7 @@ from threpl.core.shortcuts import Shortcut
 from threpl.core.torch7 import views
 
 Plan = Callable[..., Any]
-Built = tuple[Plan, object, Plan | None]  # with the request for its shortcut, and the function that records a call
+Built = tuple[Plan, object, object]  # with what Lua needs for its shortcut, and for recording its calls
 
 _RECORDED_KINDS = ("Tensor", "number", "boolean", "string", "nil")
 
@@ -38,6 +38,7 @@ class Recipe(NamedTuple):
     stops_for_interrupt: bool = False
     is_recordable: bool = False  # `run` depends on its arguments alone, and changes only their elements
     is_result_passed: bool = False
+    reals: Sequence[int] = ()  # the parameters that are numbers as Lua has them, which a recording may leave open
 
 
 def names_cuda_type(kinds: Sequence[str]) -> bool:
@@ -62,10 +63,10 @@ def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> Built:
             arguments[slot] = checked_dim(arguments[operand], arguments[slot])
         return arguments
 
-    def record(*tokens: Any) -> object:
+    def record(is_open: bool, *tokens: Any) -> object:
         from threpl.bridge.shortcuts import recording
 
-        return recording.record(recipe, arguments_for, kinds, tokens, context.values)
+        return recording.record(recipe, arguments_for, kinds, tokens, is_open, context.values)
 
     @abandonable
     def plan(*tokens: Any) -> Any:
@@ -81,4 +82,5 @@ def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> Built:
         return plan, None, None
     is_recordable = recipe.is_recordable and kinds and all(kind.endswith(_RECORDED_KINDS) for kind in kinds)
     request = recipe.shortcut and context.values.to_lua(recipe.request(recipe.shortcut))
-    return plan, request, record if is_recordable else None
+    reals = {place + 1: True for slot, _, place in passed if slot in recipe.reals and isinstance(place, int)}
+    return plan, request, context.values.to_lua({"record": record, "isReal": reals}) if is_recordable else None

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from threpl.core import parallel
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError, rank_of, shape_text
+from threpl.core.strides import strided
 
 _BLOCK_BYTES = 1 << 20  # of unfolded input at a time, so that it stays in the cache
 
@@ -21,16 +22,15 @@ def _correlate_plane(plane: Array, kernel: Array, out: Array) -> None:
     Then those results are added, each shifted by its column's place.
     """
     height, width = kernel.shape
-    plane = np.ascontiguousarray(plane)
+    plane = np.ascontiguousarray(plane, like=plane)
     line, step = plane.shape[1] * plane.itemsize, plane.itemsize
-    bands = np.ndarray((len(out), height, plane.shape[1]), plane.dtype, plane, 0, (line, line, step))
-    columns = np.ascontiguousarray(kernel.T)
+    bands = strided(plane, (len(out), height, plane.shape[1]), (line, line, step))
+    columns = kernel.T.copy()
 
     def work(rows: slice) -> None:
         partial = columns @ bands[rows]
         shape, strides = (len(partial), width, out.shape[1]), (width * line, line + step, step)
-        shifted = np.ndarray(shape, plane.dtype, partial, 0, strides)
-        np.add.reduce(shifted, 1, out.dtype, out=out[rows])
+        np.add.reduce(strided(partial, shape, strides), 1, out.dtype, out=out[rows])
 
     parallel.over_blocks(work, len(bands), width * plane.shape[1] // 2 + 1)
 
@@ -38,7 +38,7 @@ def _correlate_plane(plane: Array, kernel: Array, out: Array) -> None:
 def _correlate_planes(planes: Array, kernels: Array) -> Array:
     """Each plane with its own kernel."""
     (count, rows, columns), (height, width) = planes.shape, kernels.shape[1:]
-    out = np.empty((count, rows - height + 1, columns - width + 1), planes.dtype)
+    out = np.empty((count, rows - height + 1, columns - width + 1), planes.dtype, like=planes)
     for operands in zip(planes, kernels, out):
         _correlate_plane(*operands)
     return out
@@ -47,7 +47,7 @@ def _correlate_planes(planes: Array, kernels: Array) -> Array:
 def _framed(x: Array, margins: list[int]) -> Array:
     """With zeros on both sides of the last axes. `np.pad` takes longer than a small convolution."""
     margins = [0] * (x.ndim - len(margins)) + margins
-    frame = np.zeros([size + 2 * margin for size, margin in zip(x.shape, margins)], x.dtype)
+    frame = np.zeros([size + 2 * margin for size, margin in zip(x.shape, margins)], x.dtype, like=x)
     frame[tuple([slice(margin, margin + size) for size, margin in zip(x.shape, margins)])] = x
     return frame
 
@@ -61,12 +61,12 @@ def _correlate(planes: Array, kernels: Array) -> Array:
     shape = windows.shape[1 : planes.ndim]
     # Window axes first: each row of the unfolded matrix is then a shifted copy of the input.
     windows = np.moveaxis(windows, space, range(-len(space), 0))
-    weights = np.ascontiguousarray(kernels).reshape(len(kernels), -1)
-    out = np.empty((len(kernels), *shape), planes.dtype)
+    weights = np.ascontiguousarray(kernels, like=kernels).reshape(len(kernels), -1)
+    out = np.empty((len(kernels), *shape), planes.dtype, like=planes)
     step = max(1, _BLOCK_BYTES // (weights.shape[1] * prod(shape[1:]) * planes.itemsize))
     for start in range(0, shape[0], step):
         block = windows[(slice(None),) * planes.ndim + (slice(start, start + step),)]
-        products = weights @ np.ascontiguousarray(block).reshape(weights.shape[1], -1)
+        products = weights @ np.ascontiguousarray(block, like=block).reshape(weights.shape[1], -1)
         out[:, start : start + step] = products.reshape(len(kernels), -1, *shape[1:])
     return out
 

@@ -8,8 +8,19 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from threpl.core.dtypes import Sizes
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from threpl.core.dtypes import Array, Sizes
+from threpl.core.memory import RecordedArray
 from threpl.core.tensor import Tensor, row_major
+
+
+def strided(x: Array, shape: Sequence[int], strides: Sequence[int]) -> Array:
+    """Another view from the first element of `x`. It is quicker to make, and checked, if `x` is row-major."""
+    if isinstance(x, RecordedArray):
+        return x.restrided(shape, strides)
+    return np.ndarray(shape, x.dtype, x, 0, strides) if x.flags.c_contiguous else as_strided(x, shape, strides)
 
 
 def _runs(x: Tensor) -> list[tuple[int, int]]:

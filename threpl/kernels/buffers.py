@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from math import prod
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from threpl.core.dtypes import Array
 from threpl.core.memory import FarArray, RecordedArray
@@ -58,13 +57,6 @@ def move(source: Array, target: Array) -> Array:
     else:
         target[...] = source
     return target
-
-
-def strided(x: Array, shape: Sequence[int], strides: Sequence[int]) -> Array:
-    """Another view from the first element of `x`. It is quicker to make, and checked, if `x` is row-major."""
-    if isinstance(x, RecordedArray):
-        return x.restrided(shape, strides)
-    return np.ndarray(shape, x.dtype, x, 0, strides) if x.flags.c_contiguous else as_strided(x, shape, strides)
 
 
 def gathered(slot: str, x: Array) -> Array:

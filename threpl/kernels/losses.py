@@ -10,7 +10,7 @@ from threpl.core.elementwise import fresh, sigmoid
 from threpl.core.errors import TensorError, shape_text
 from threpl.core.generator import Generator
 from threpl.core.memory import recalled
-from threpl.core.shortcuts import replayed, shortcut
+from threpl.core.shortcuts import replayed
 from threpl.kernels import distances
 from threpl.kernels.operands import paired, rows, same_type
 
@@ -46,7 +46,6 @@ def _target(x: Array, target: Array, weights: Array | None) -> Array:
     return target if weights is None else weighted(paired(x, target, "target").copy(), weights)
 
 
-@shortcut("memory.layers.squared")
 def squared(x: Array, target: Array, divisor: float, weights: Array | None = None) -> float:
     """`weights` scale the target and not the error, as in Torch7's WeightedMSECriterion."""
     gap = _gap(x, _target(x, target, weights))

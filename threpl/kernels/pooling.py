@@ -12,10 +12,10 @@ import numpy as np
 
 from threpl.core.dtypes import Array, Sizes
 from threpl.core.errors import TensorError
-from threpl.core.shortcuts import shortcut
+from threpl.core.strides import strided
 from threpl.core.tensor import row_major
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, blocks, flat_planes, move, planes, runs, scratch, strided, writing
+from threpl.kernels.buffers import BLOCK_BYTES, blocks, flat_planes, move, planes, runs, scratch, writing
 from threpl.kernels.windows import Axis, Window
 
 
@@ -84,7 +84,6 @@ def _maximum_of_frames(x: Array, y: Array, indices: Array, axis: Axis) -> None:
     forget_empty(y, indices)
 
 
-@shortcut("memory.pooling.maximum", 16384)  # cells read
 def maximum(x: Array, y: Array, indices: Array, *geometry: int) -> None:
     window = windows.parse(geometry)
     rank, first = len(window), window[0]
@@ -134,7 +133,6 @@ def _route(layer: str, x: Array, y: Array, indices: Array, add: bool) -> None:
             target[cells] = y[block].ravel()[chosen]
 
 
-@shortcut("memory.pooling.route", 16384)
 def route(layer: str, x: Array, y: Array, indices: Array, rank: int, add: bool) -> None:
     """Sends each element of `y` to its cell of `x`, and zeroes the rest. `add` sums those that meet."""
     if rank == 1 and _has_planes_last(x, indices):

@@ -10,7 +10,8 @@ from types import EllipsisType
 from typing import NamedTuple
 
 from threpl.core.dtypes import Array, Sizes
-from threpl.kernels.buffers import move, strided
+from threpl.core.strides import strided
+from threpl.kernels.buffers import move
 
 Region = tuple[EllipsisType | slice, ...]
 

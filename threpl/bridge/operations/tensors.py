@@ -221,7 +221,6 @@ _CREATION = [
         Form(
             "res:out, x:Tensor, times:sizes",
             results.stored(creation.tile),
-            shortcut=Shortcut("memory.rearranging.repeatTensor"),
         ),
     ),
     operation(

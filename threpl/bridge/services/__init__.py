@@ -133,7 +133,8 @@ def make_plan(module: str, name: str, kinds: Sequence[str], context: Context) ->
         parameters = _parameters(name, signature, kinds, context)
         reply, request = _replier(signature, context.values), partial(_request, function, kinds)
         shortcut, is_kernel = getattr(function, "shortcut", None), module.startswith("kernels.")
-        recipe = Recipe("", function, parameters, reply, shortcut, request, is_recordable=is_kernel)
+        reals = [slot for slot, p in enumerate(signature.parameters.values()) if p.annotation is float]
+        recipe = Recipe("", function, parameters, reply, shortcut, request, is_recordable=is_kernel, reals=reals)
         if plans.names_cuda_type(kinds):
             from threpl.bridge import devices
 

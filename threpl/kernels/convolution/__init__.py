@@ -14,12 +14,9 @@ from typing import Any
 import numpy as np
 
 from threpl.core.dtypes import Array, Sizes
-from threpl.core.shortcuts import shortcut
 from threpl.kernels import windows
 from threpl.kernels.convolution import folding, framewise, lookup, unfolding, winograd
 from threpl.kernels.windows import Axis, Window
-
-_SMALL = 100_000  # elements in all of the windows
 
 
 def _operands(x: Array, y: Array, weight: Array, geometry: Sizes) -> tuple[Array, Array, Array, Window]:
@@ -72,7 +69,6 @@ def _convolve(x: Array, y: Array, weight: Array, bias: Array | None, window: Win
         unfolding.convolve(x, y, weight, bias, window)
 
 
-@shortcut("memory.convolution.forward", _SMALL)
 def forward(x: Array, y: Array, weight: Array, bias: Array | None, groups: int, *geometry: int) -> None:
     """Sets `y` to the convolution of `x`."""
     if groups > 1:
@@ -83,7 +79,6 @@ def forward(x: Array, y: Array, weight: Array, bias: Array | None, groups: int, 
     _convolve(x, y, weight, bias, window)
 
 
-@shortcut("memory.convolution.transposed", _SMALL)
 def transposed(x: Array, y: Array, weight: Array, bias: Array | None, groups: int, *geometry: int) -> None:
     """Sets `x` to the sum of the kernels, each scaled by its element of `y`."""
     if groups > 1:
@@ -102,7 +97,6 @@ def transposed(x: Array, y: Array, weight: Array, bias: Array | None, groups: in
         folding.scatter(x, y, weight, bias, window)
 
 
-@shortcut("memory.convolution.accumulate", _SMALL)
 def accumulate(
     x: Array,
     y: Array,

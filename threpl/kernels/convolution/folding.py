@@ -5,8 +5,9 @@ from math import prod
 import numpy as np
 
 from threpl.core.dtypes import Array
+from threpl.core.strides import strided
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, move, runs, scratch, strided
+from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, move, runs, scratch
 from threpl.kernels.convolution.unfolding import overlapping
 from threpl.kernels.windows import Window
 

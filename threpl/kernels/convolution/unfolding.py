@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from threpl.core.dtypes import Array, Sizes
+from threpl.core.strides import strided
 from threpl.kernels import windows
-from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, move, runs, scratch, strided
+from threpl.kernels.buffers import BLOCK_BYTES, arranged, gathered, move, runs, scratch
 from threpl.kernels.windows import Axis, Window
 
 _SWEPT_WIDTH = 256  # columns that make a product with one row worth its call

@@ -125,7 +125,7 @@ def convert(image: Array, name: str) -> Tensor:
     """A further plane, such as alpha, is carried over."""
     if name not in _UNIT:
         require_floats(image, name)
-    out = np.empty(image.shape, image.dtype)
+    out = np.empty(image.shape, image.dtype, like=image)
     out[3:] = image[3:]
     for rows in bands(*image.shape[1:]):
         if name in _LINEAR:

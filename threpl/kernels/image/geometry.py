@@ -9,7 +9,6 @@ import numpy as np
 
 from threpl.core.dtypes import Array
 from threpl.core.errors import TensorError
-from threpl.core.shortcuts import shortcut
 from threpl.core.tensor import Tensor
 from threpl.kernels.image.pixels import as_pixels, bands, through_single, working_type
 from threpl.kernels.image.warping import inside, look_up, neighbourhood
@@ -19,7 +18,6 @@ _LARGEST_SINGLE = float(np.finfo(_SINGLE).max)
 _TURNED_AT_ONCE = 1 << 13  # pixels
 
 
-@shortcut("memory.pictures.crop")
 def crop(image: Array, x: int, y: int, width: int, height: int) -> Tensor:
     rows, columns = image.shape[-2:]
     if width < 1 or height < 1:
@@ -30,12 +28,10 @@ def crop(image: Array, x: int, y: int, width: int, height: int) -> Tensor:
     return Tensor.adopt(through_single(image[..., y : y + height, x : x + width]))
 
 
-@shortcut("memory.pictures.flip", 2**16)
 def flip(image: Array, axis: int) -> Tensor:
     return Tensor.adopt(np.flip(image, axis).copy())
 
 
-@shortcut("memory.pictures.translate")
 def translate(image: Array, x: int, y: int) -> Tensor:
     def overlap(shift: int, length: int) -> slice:
         return slice(max(shift, 0), max(length + min(shift, 0), 0))
@@ -63,7 +59,7 @@ def _blend(image: Array, top: Array, left: Array, dy: Array, dx: Array) -> Array
 def _framed(image: Array, dtype: np.dtype[Any], extends: bool) -> Array:
     """Flat planes with a border of one pixel, black unless it `extends` the edges. Two black rows follow."""
     rows, columns = image.shape[-2:]
-    frame = np.zeros((*image.shape[:-2], rows + 4, columns + 2), dtype)
+    frame = np.zeros((*image.shape[:-2], rows + 4, columns + 2), dtype, like=image)
     frame[..., 1 : rows + 1, 1:-1] = image
     if extends:
         frame[..., 0, :], frame[..., rows + 1, :] = frame[..., 1, :], frame[..., rows, :]
@@ -104,18 +100,18 @@ def _read_blended(frame: Array, rows: int, columns: int, y: Array, x: Array) -> 
     return total.astype(_SINGLE)
 
 
-@shortcut("memory.pictures.rotate", 2**17)
 def rotate(image: Array, angle: float, bilinear: bool) -> Tensor:
     if not abs(angle) <= _LARGEST_SINGLE:
         raise TensorError("image.rotate: the angle should be a finite number, got {}", angle)
     rows, columns = image.shape[-2:]
     middle_y, middle_x = (rows - 1) / 2, (columns - 1) / 2
     precision, position = (np.float64, working_type(image)) if bilinear else (_SINGLE, np.dtype(_SINGLE))
-    cos, sin = precision(math.cos(_SINGLE(angle))), precision(math.sin(_SINGLE(angle)))
+    turn = np.positive(angle, dtype=_SINGLE).astype(np.float64)
+    cos, sin = np.cos(turn).astype(precision), np.sin(turn).astype(precision)
     down, across = np.arange(rows, dtype=precision)[:, None] - middle_y, np.arange(columns, dtype=precision) - middle_x
     # As in `through_single`, doubles that are only copied lose digits.
     samples = position if bilinear else _SINGLE if image.dtype == np.float64 else image.dtype
-    frame, out = _framed(image, np.dtype(samples), bilinear), np.empty(image.shape, image.dtype)
+    frame, out = _framed(image, np.dtype(samples), bilinear), np.empty(image.shape, image.dtype, like=image)
     for band in bands(rows, columns, _TURNED_AT_ONCE):
         y = (cos * down[band] + sin * across).astype(position, copy=False) + middle_y
         x = (cos * across - sin * down[band]).astype(position, copy=False) + middle_x

@@ -1,13 +1,11 @@
 """Resizing, one axis at a time: first the rows, then the columns."""
 
-import math
 from functools import lru_cache
 
 import numpy as np
 
 from threpl.core import parallel
 from threpl.core.dtypes import Array
-from threpl.core.shortcuts import shortcut
 from threpl.core.tensor import Tensor
 from threpl.kernels.image.pixels import as_pixels, cubic, through_single, working_type
 
@@ -64,7 +62,7 @@ def _average(image: Array, size: int, axis: int) -> Array:
     """Each new pixel is the mean of the span that it covers, summed in order in single precision."""
     (first, *rest), weight = _spans(image.shape[axis], size)
     total = _scaled(image, *first, axis).astype(np.float32, copy=False)
-    is_finite = image.dtype.kind != "f" or not rest or math.isfinite(np.einsum(image, range(image.ndim), ()))
+    is_finite = image.dtype.kind != "f" or not rest or bool(np.isfinite(image).all())
     for places, weights in rest:
         term = _scaled(image, places, weights, axis)
         total += term if is_finite else np.where(_along(weights, axis), term, 0)
@@ -99,9 +97,8 @@ def _cubic(image: Array, size: int, axis: int) -> Array:
     return _finish(cubic(p0, p1, p2, p3, _along(share, axis)), image, axis)
 
 
-@shortcut("memory.pictures.scale", 2**17)
 def scale(image: Array, height: int, width: int, mode: str) -> Tensor:
-    result = image = np.ascontiguousarray(image)  # which `take` would otherwise do each time
+    result = image = np.ascontiguousarray(image, like=image)  # which `take` would otherwise do each time
     if mode == "simple":
         for axis, size in ((-2, height), (-1, width)):
             result = result.take(_positions(size, image.shape[axis], size)[0], axis, mode="clip")

@@ -2,7 +2,9 @@
 
 The function runs once on stand-ins (`arrays.py`) for copies of its operands. Everything but their elements is taken to
 be constant: `lua/runtime/threpl/fast/memory/replay.lua` keeps a recording by the sizes, the strides and the other
-arguments. Whatever the stand-ins cannot follow leaves the call to Python for good.
+arguments. Only where a kernel's real numbers keep changing do they get stand-ins too.
+
+Whatever the stand-ins cannot follow leaves the call to Python for good.
 """
 
 from __future__ import annotations
@@ -14,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from threpl.bridge.handles import CODES, INLINE_RANK
-from threpl.bridge.plans import Recipe
+from threpl.bridge.plans import Passed, Recipe
 from threpl.bridge.shortcuts.recording import loops
 from threpl.bridge.shortcuts.recording.arrays import Number, Recorded, address, plain
 from threpl.bridge.shortcuts.recording.functions import FUNCTIONS
@@ -50,11 +52,16 @@ class _Recording:
             return shapes.empty(x.dtype)
         require(len(x.sizes) <= INLINE_RANK and max(x.count, x.extent - x.offset) <= MOST_ELEMENTS)
         x.check_fits()
-        values = x.storage.data[x.offset : x.extent].copy()
-        region = self.tape.operand(number, values.nbytes, x.count * values.itemsize)
-        self._trials[region.base] = values.copy(), values
-        data: Any = Recorded(self.tape, values, region, address(values))
+        data: Any = self._operand(number, x.storage.data[x.offset : x.extent].copy(), x.count)
         return Tensor(Storage(data, "being recorded", x.dtype), 0, x.sizes, x.strides)
+
+    def variable(self, number: int, value: float) -> Number:
+        return self._operand(number, np.array([value]), 1).item()
+
+    def _operand(self, number: int, values: Array, count: int) -> Recorded:
+        region = self.tape.operand(number, values.nbytes, count * values.itemsize)
+        self._trials[region.base] = values.copy(), values
+        return Recorded(self.tape, values, region, address(values))
 
     def _deliver(self, values: Any) -> None:
         """Makes a packed vector or a scalar the result."""
@@ -100,15 +107,19 @@ def record(
     arguments_for: Callable[[Sequence[Any]], list[Any]],
     kinds: Sequence[str],
     tokens: Sequence[Any],
+    is_open: bool,
     values: Values,
 ) -> object:
-    """The program for `replay.lua`, or None. Nothing that Lua can see is changed."""
+    """The program for `replay.lua`, or None. If it `is_open`, it serves any values of the recipe's reals."""
     recording, tensors = _Recording(), values.handles.tensors
     aliases = {i: object() for i, kind in enumerate(kinds) if kind.endswith("Tensor")}  # the stand-ins' tokens
     try:
         for i, alias in aliases.items():
             tensors[alias] = recording.stand_in(i + 1, tensors[tokens[i]])
         arguments = arguments_for([aliases.get(i, token) for i, token in enumerate(tokens)])
+        for slot in recipe.reals if is_open else ():
+            if type(passed := recipe.parameters[slot]) is Passed and isinstance(passed.place, int):
+                arguments[slot] = recording.variable(passed.place + 1, arguments[slot])
         outcome = recording.outcome(recipe.run(*arguments), recipe, arguments)
         return values.to_lua(outcome | recording.program())
     except (Exception, Unrecordable):  # an error is for the call itself to raise

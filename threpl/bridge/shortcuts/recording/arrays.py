@@ -46,10 +46,14 @@ class Number:
     """A Python number that came from an element, and so takes the type of any array that it meets."""
 
     __hash__ = None  # type: ignore[assignment]
-    __array__ = __float__ = __int__ = __index__ = __format__ = _refuse
+    __array__ = __float__ = __int__ = __index__ = __format__ = __repr__ = _refuse
 
     def __init__(self, cell: Recorded) -> None:
         self.cell = cell
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(plain(self))
 
     def __bool__(self) -> bool:
         return bool(self.cell)
@@ -57,6 +61,10 @@ class Number:
     def __neg__(self) -> Number:
         require(self.cell.dtype.kind == "f")
         return Number(-self.cell)
+
+    def __abs__(self) -> Number:
+        require(self.cell.dtype.kind == "f")
+        return Number(np.abs(self.cell))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         return self.cell.__array_ufunc__(ufunc, method, *inputs, **options)
@@ -66,6 +74,8 @@ def _arithmetic(ufunc: np.ufunc, is_reflected: bool) -> Callable[[Number, Any], 
     def method(self: Number, other: Any) -> Any:
         is_plain = type(other) in (int, float, Number)
         operands = self.cell if is_plain else self, other.cell if type(other) is Number else other
+        if is_plain and ufunc is np.divide:
+            require(operands[not is_reflected])  # Python would raise
         result = ufunc(*operands[:: -1 if is_reflected else 1])
         if not is_plain:
             return result
@@ -210,6 +220,9 @@ class Recorded(RecordedArray, NDArrayOperatorsMixin):
     def copy(self, order: Any = "C") -> Recorded:
         return self._copy_as(plain(self).copy(order))
 
+    def flatten(self) -> Recorded:
+        return self.copy().reshape(-1)
+
     def astype(self, dtype: Any, order: Any = "K", copy: bool = True) -> Recorded:
         values = plain(self).astype(dtype, order, copy=copy)
         return self if values is self.values else self._copy_as(values)
@@ -281,7 +294,15 @@ class Recorded(RecordedArray, NDArrayOperatorsMixin):
         record(ufunc, inputs, result.place, **options)
         return result
 
-    def _call(self, ufunc: Any, inputs: Sequence[Any], target: Place, dtype: Any = None, casting: Any = None) -> None:
+    def _call(
+        self,
+        ufunc: Any,
+        inputs: Sequence[Any],
+        target: Place,
+        dtype: Any = None,
+        casting: Any = None,
+        order: Any = None,
+    ) -> None:
         fixed = {"signature": (*[None] * ufunc.nin, np.dtype(dtype))} if dtype else {}
         types = ufunc.resolve_dtypes((*map(_type_of, inputs), None), casting=casting or "same_kind", **fixed)
         if not ufunc.signature:

@@ -61,6 +61,14 @@ def _moved(function: Callable[..., Any], x: Recorded, *arguments: Any, **options
     return _gathered(x, loops.table_of(x.tape, offsets, x.itemsize), values)
 
 
+def _without_repeats(x: Array) -> Array:
+    """The least that broadcasts to `x`."""
+    for axis in range(x.ndim):
+        first = x.take([0], axis)
+        x = first if (x == first).all() else x
+    return x
+
+
 def _table(x: Recorded, key: Key) -> Place:
     """The cells of its region that `x[key]` names. A replay checks the indices that it only then knows."""
     require(all(type(part) is Recorded and part.dtype.kind in "iu" for part in key if is_recorded(part)))
@@ -69,7 +77,7 @@ def _table(x: Recorded, key: Key) -> Place:
     if not any(map(is_recorded, key)):
         return loops.table_of(x.tape, offsets, x.itemsize)
     require(not any(part is None or np.asarray(plain(part)).dtype == np.bool_ for part in key))
-    table: Any = (offsets // x.itemsize).astype(np.int32)
+    table: Any = _without_repeats(offsets // x.itemsize).astype(np.int32)
     for number, indices in enumerate(key):
         if is_recorded(indices):
             axis = number + (x.ndim - len(key) if any(part is ... for part in key[:number]) else 0)
@@ -79,9 +87,10 @@ def _table(x: Recorded, key: Key) -> Place:
             ramp = np.arange(indices.size).reshape([-1 if a == axis else 1 for a in range(x.ndim)])
             probe = np.broadcast_to(ramp, (*x.shape[:axis], indices.size, *x.shape[axis + 1 :]))
             which = probe[(*known[:number], ramp.reshape(indices.shape), *known[number + 1 :])]
+            which = _without_repeats(which)
             is_in_order = np.array_equal(which.ravel(), ramp.ravel())
             table = table + (shifts.reshape(which.shape) if is_in_order else shifts.take(which))
-    return loops.pack(x.tape, table.place)
+    return loops.pack(x.tape, table.place.broadcast(offsets.shape))
 
 
 def _pick(x: Recorded, key: Key) -> Recorded:
@@ -98,13 +107,19 @@ def _scatter(x: Recorded, key: Key, value: Any, kind: int) -> None:
 
 def _put(x: Recorded, key: Key, value: Any) -> None:
     """A cell that is named twice keeps its later value."""
+    if len(key) == 1 and type(mask := key[0]) is Recorded and mask.dtype.kind == "b":
+        require(mask.shape == x.shape and not np.ndim(plain(value)))
+        _choose(x, mask, value)
+        return
     _scatter(x, key, value, SCATTER)
     x.values[tuple(map(plain, key))] = plain(value)
 
 
 def _at(ufunc: np.ufunc, x: Recorded, key: Any, terms: Any) -> None:
-    require(ufunc is np.add and type(x) is Recorded and x.dtype.char in "fd" and terms.dtype == x.dtype)
+    require(ufunc is np.add and type(x) is Recorded and x.dtype.char in "fdFD" and terms.dtype == x.dtype)
     key = key if type(key) is tuple else (key,)
+    if x.dtype.kind == "c":  # pairs of reals
+        x, terms = (pairs[..., None].view(pairs.dtype.char.lower()) for pairs in (x, terms))
     _scatter(x, key, terms, SCATTER_ADD)
     np.add.at(x.values, tuple(map(plain, key)), plain(terms))
 
@@ -167,13 +182,6 @@ def _split(x: Recorded, count: int, axis: int = 0) -> list[Recorded]:
     return list(map(x.viewing, np.split(x.values, count, axis)))
 
 
-def _pad(x: Recorded, widths: Sequence[tuple[int, int]]) -> Recorded:
-    result = x.fresh(np.pad(x.values, widths))
-    result.fill(0)
-    result[tuple([slice(before, before + size) for (before, _), size in zip(widths, x.shape, strict=True)])] = x
-    return result
-
-
 def _choose(target: Recorded, condition: Any, chosen: Any) -> None:
     """`target[condition] = chosen[condition]`, by their bits, since NumPy publishes no loop for it."""
     word = np.dtype(f"i{target.itemsize}")
@@ -226,9 +234,9 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     "put": _put,
     "at": _at,
     np.bincount: _count_bins,
+    np.ascontiguousarray: lambda x: x if x.flags.c_contiguous else x.copy(),
     np.stack: _stack,
     np.split: _split,
-    np.pad: _pad,
     np.select: _select,
     np.take: _take,
     np.take_along_axis: _take_along,

@@ -16,17 +16,6 @@ local addressOf, elementsOf, pairsWith = access.address, access.elements, access
 local asElement, scratch, isFloat = numbers.asElement, results.scratch, types.isFloat
 local INDEX_TYPES = types.column('indexType')
 
-function layers.squared(code, limit)
-   local sum = isFloat[code] and native.reducer('add', code)
-   if not sum then return nil end
-   return function(x, target, divisor, weights)
-      if weights or not (access.addressIfSmall(x, limit) and pairsWith(target, x)) then return nil end
-      local errors = op.csub(scratch(1, code, shapes.of(x)), x, target)
-      op.cmul(errors, errors)
-      return asElement(sum(addressOf(errors), x._count) / asElement(divisor, code), code)
-   end
-end
-
 --- Class or row numbers, which nn takes in any type, as contiguous indices for x, if they are from 1 to `size`; or nil.
 local function asIndices(labels, x, size, limit)
    if not access.addressIfSmall(labels, limit) then return nil end

@@ -11,7 +11,6 @@ local shapes = require 'threpl.fast.geometry.shapes'
 local rearranging = {}
 
 local addressOf, wouldDisturb, sizeOf = access.address, results.wouldDisturb, shapes.size
-local SIZE, STRIDE = draft.SIZE, draft.STRIDE
 local MOST_DIMENSIONS = 5
 
 function rearranging.reshape(code, limit)
@@ -58,39 +57,6 @@ end
 function rearranging.cat(code, limit)
    local join = rearranging.cat_list(code, limit)
    return function(result, x, y, dim) return join(result, { x, y }, dim) end
-end
-
---- Adds a dimension to the `used` ones of the draft, unless its size is 1. Gives their number, even if too high.
-local function append(used, size, stride)
-   if size == 1 then return used end
-   if used < MOST_DIMENSIONS then
-      SIZE[used + 1], STRIDE[used + 1] = size, stride
-   end
-   return used + 1
-end
-
-function rearranging.repeatTensor(code, limit)
-   return function(result, x, a, b, c, d, e, more)
-      local rank, t1, t2, t3, t4, t5 = shapes.parse(1, a, b, c, d, e, more)
-      if not rank or rank < x._rank or x._count * t1 * t2 * t3 * t4 * t5 > limit then return nil end
-      if not addressOf(x) or wouldDisturb(result, x) then return nil end
-      -- The copies are a view, with a dimension of stride 0 before each of x's that is repeated.
-      local sizes, used = { t1, t2, t3, t4, t5 }, 0
-      for dim = 1, rank do
-         used = append(used, sizes[dim], 0)
-         local own = dim - (rank - x._rank)
-         if own >= 1 then
-            used = append(used, sizeOf(x, own), shapes.stride(x, own))
-            sizes[dim] = sizes[dim] * sizeOf(x, own)
-         end
-      end
-      if used > MOST_DIMENSIONS then return nil end
-      for dim = used + 1, MOST_DIMENSIONS do
-         SIZE[dim], STRIDE[dim] = 1, 0
-      end
-      local copies = draft.view(x, math.max(used, 1), x._offset)
-      return results.deliver(copies, result, code, rank, unpack(sizes, 1, MOST_DIMENSIONS))
-   end
 end
 
 return rearranging

@@ -1,6 +1,7 @@
 -- Replaying calls that recur. `bridge/shortcuts/recording/` records them.
 --
 -- A call's *key* is the bytes of all that it has but elements and addresses: sizes, strides, numbers and strings.
+-- A kernel's real numbers come last. If they keep changing, the rest of the key gets a program that leaves them *open*.
 
 local ffi = require 'ffi'
 local access = require 'threpl.fast.memory.access'
@@ -15,6 +16,7 @@ local types = require 'threpl.types'
 local replay = { patience = 40 }
 
 local handles = call.handles
+local gsub, rawtype = string.gsub, handles.rawtype
 local MOST_KEYS, MOST_BYTES, ENTRY_BYTES = 4096, 2 ^ 24, 400
 local AXES, AXES_BYTES = ffi.offsetof(handles.blank, '_n1'), 80
 local bases, RESULT = steps.bases, steps.RESULT
@@ -31,12 +33,12 @@ local function rehearsed(program)
    return agrees and program
 end
 
-local function record(key, recorder, ...)
+local function record(key, recorder, isOpen, ...)
    local tokens, count = { ... }, select('#', ...)
    for i = 1, count do
       tokens[i] = select(2, call.classify(tokens[i]))
    end
-   local program = recorder(unpack(tokens, 1, count))
+   local program = recorder.record(isOpen, unpack(tokens, 1, count))
    program = program and rehearsed(program) or false
    local bytes = ENTRY_BYTES + #key + (program and #program.steps + #program.constants or 0)
    if byteCount + bytes > MOST_BYTES then
@@ -47,21 +49,26 @@ local function record(key, recorder, ...)
    return program
 end
 
-local function programFor(key, recorder, ...)
-   local entry = known[key]
-   if entry == nil then
-      if keyCount == MOST_KEYS then
-         for other, met in next, known do
-            if type(met) == 'number' then known[other] = nil end
-         end
-         keyCount = 0
-      end
-      entry, keyCount = 0, keyCount + 1
+local function forgetCounts()
+   for key, entry in next, known do
+      if rawtype(entry) == 'number' then known[key] = nil end
    end
-   if type(entry) ~= 'number' then return entry end
-   if entry + 1 >= replay.patience then return (record(key, recorder, ...)) end
-   known[key] = entry + 1
-   return false
+   keyCount = 0
+end
+
+--- The call's program, if it has one by now; and whether this is its first meeting, which is counted if it `counts`.
+local function programFor(key, counts, recorder, isOpen, ...)
+   local entry = known[key]
+   if entry ~= nil and rawtype(entry) ~= 'number' then return entry, false end
+   if not counts then return false, false end
+   local meetings = (entry or 0) + 1
+   if meetings >= replay.patience then return (record(key, recorder, isOpen, ...)), not entry end
+   if not entry then
+      if keyCount >= MOST_KEYS then forgetCounts() end
+      keyCount = keyCount + 1
+   end
+   known[key] = meetings
+   return false, not entry
 end
 
 local cell = ffi.new('double[1]')
@@ -86,37 +93,52 @@ end
 local REPLAY = [[
    return function($arguments, ...)
       $describe
-      local program = programFor(text(key, $bytes)$strings, recorder, $arguments)
+      local program, isNew = programFor(text(key, $bytes)$strings, true, recorder, false, $arguments)
+      if not program and $openBytes < $bytes then
+         program = programFor(text(key, $openBytes)$strings, isNew, recorder, true, $arguments)
+      end
       if not program then return nil end
       $locate
       local count, result = perform(program, a1)
       return count, result
    end]]
-local DESCRIBE = {
-   tensor = 'key[@] = a#._rank copy(key + @ + 1, cast(Bytes, a#) + AXES, 80) ',
-   number = 'key[@] = a# ',
-   boolean = 'key[@] = a# and 1 or 0 ',
-   string = 'key[@] = len(a#) ',
-}
-local LOCATE = 'do local p = addressOf(a#) if p then bases[RESULT + #] = p elseif a#._rank ~= 0 then return end end '
 
-local key = ffi.new('double[?]', 1 + 64 * 11)
+-- For each kind of argument: what it adds to the key, at `@`; how many doubles that is; and how it sets its base.
+local KINDS = {
+   tensor = {
+      'key[@] = a#._rank copy(key + @ + 1, cast(Bytes, a#) + AXES, 80) ',
+      11,
+      'do local p = addressOf(a#) if p then bases[RESULT + #] = p elseif a#._rank ~= 0 then return nil end end ',
+   },
+   real = { 'key[@] = a# ', 1, 'bases[RESULT + #] = cast(Address, key + @) ' },
+   number = { 'key[@] = a# ', 1, '' },
+   boolean = { 'key[@] = a# and 1 or 0 ', 1, '' },
+   string = { 'key[@] = len(a#) ', 1, '' },
+   ['nil'] = { '', 0, '' },
+}
+
+local key = ffi.new('double[?]', 1 + 64 * KINDS.tensor[2])
 
 --- A function of the call's arguments that gives what `perform` does.
 function replay.bind(recorder, kinds)
    planCount = planCount + 1
-   local arguments, describe, locate, strings, length = '', 'key[0] = ' .. planCount .. ' ', '', '', 1
-   for i, name in ipairs(kinds) do
-      local kind = name:gsub('.*Tensor$', 'tensor')
-      arguments = arguments .. (i > 1 and ', a' or 'a') .. i
-      if kind ~= 'nil' then
-         describe = describe .. DESCRIBE[kind]:gsub('[#@]', { ['#'] = i, ['@'] = length })
-         length = length + (kind == 'tensor' and 11 or 1)
-      end
-      if kind == 'tensor' then locate = locate .. LOCATE:gsub('#', i) end
-      if kind == 'string' then strings = strings .. ' .. a' .. i end
+   local parts, length = { describe = 'key[0] = ' .. planCount .. ' ', locate = '', strings = '' }, 1
+   local function add(i, kind)
+      local words = { ['#'] = i, ['@'] = length }
+      parts.describe = parts.describe .. gsub(kind[1], '[#@]', words)
+      parts.locate, length = parts.locate .. gsub(kind[3], '[#@]', words), length + kind[2]
    end
-   local parts = { arguments = arguments, describe = describe, locate = locate, strings = strings, bytes = 8 * length }
+   local arguments = {}
+   for i, name in ipairs(kinds) do
+      arguments[i] = 'a' .. i
+      if not recorder.isReal[i] then add(i, KINDS[name] or KINDS.tensor) end
+      if name == 'string' then parts.strings = parts.strings .. ' .. a' .. i end
+   end
+   parts.openBytes = 8 * length
+   for i in ipairs(kinds) do
+      if recorder.isReal[i] then add(i, KINDS.real) end
+   end
+   parts.arguments, parts.bytes = table.concat(arguments, ', '), 8 * length
    return compiling.run(REPLAY, parts, {
       key = key,
       text = ffi.string,
@@ -124,6 +146,7 @@ function replay.bind(recorder, kinds)
       cast = ffi.cast,
       len = string.len,
       Bytes = ffi.typeof('const char*'),
+      Address = ffi.typeof('intptr_t'),
       AXES = AXES,
       RESULT = RESULT,
       bases = bases,
