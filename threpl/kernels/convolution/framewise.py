@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from threpl.core.dtypes import Array
-from threpl.kernels.buffers import BLOCK_BYTES, gathered, runs, scratch, strided
+from threpl.core.strides import strided
+from threpl.kernels.buffers import BLOCK_BYTES, gathered, runs, scratch
 from threpl.kernels.windows import Axis, Window
 
 _FEWEST_ROWS = 1024  # BLAS repacks the weights for every product
