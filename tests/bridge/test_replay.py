@@ -107,6 +107,7 @@ def recurring_call(rng):
             f"return image.rotate({picture},{rng.uniform(-4, 4)},{mode}), image.translate({picture},1,-1)",
             f"return image.rotate({picture},torch.uniform(-4,4),{mode}), image.crop({picture},1,0,{columns},2)",
             f"return torch.conv2({tensor(2, 5, 6)},{tensor(*rng.choice([[], [3]]), 2, dim, 3)},'{rng.choice('FV')}')",
+            f"return torch.histc({x},4), torch.bhistc({x},3,-1,{dim})",
             f"return torch.repeatTensor({any_x},{dim},2), image.convolve({tensor(3, rows, 5)},{tensor(3, 3)},'same')",
             f"return image.{rng.choice(['rgb2hsv', 'rgb2hsl', 'rgb2y', 'rgb2yuv', 'hsl2rgb'])}({picture})",
         ]

@@ -259,7 +259,7 @@ def row_histograms(x: Array, bins: int, low: float, high: float) -> Array:
     inside = (x >= start) & (x <= stop)
     slots = ((x - start) / (stop - start) * bins).astype(np.int64).clip(0, bins - 1)
     slots += np.arange(len(x))[:, None] * bins
-    return np.bincount(slots[inside], minlength=len(x) * bins).reshape(-1, bins).astype(x.dtype)
+    return np.bincount(slots.ravel(), inside.ravel(), len(x) * bins).reshape(-1, bins).astype(x.dtype)
 
 
 def histogram(x: Array, bins: int, low: float, high: float) -> Array:

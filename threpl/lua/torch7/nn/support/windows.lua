@@ -22,8 +22,14 @@ windows.rows = newSpace({ 'W' }, { 'W' })
 windows.spatial = newSpace({ 'W', 'H' }, { 'H', 'W' })
 windows.volumetric = newSpace({ 'T', 'W', 'H' }, { 'T', 'H', 'W' })
 
+-- Every pass reads them all, and joining the strings would take longer than that.
+local NAMES = {}
+for prefix in pairs(LEAST) do
+   NAMES[prefix] = { T = prefix .. 'T', H = prefix .. 'H', W = prefix .. 'W' }
+end
+
 local function setting(layer, prefix, letter, default)
-   local name = prefix .. letter
+   local name = NAMES[prefix][letter]
    return planes.whole(layer, layer[name] or default, name, LEAST[prefix])
 end
 

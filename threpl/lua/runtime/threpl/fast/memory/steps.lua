@@ -12,7 +12,7 @@ local types = require 'threpl.types'
 
 local steps = {}
 
-local cast = ffi.cast
+local cast, copy = ffi.cast, ffi.copy
 local LOOP, CAST, GATHER, SCATTER, SCATTER_ADD, EXPECT = 0, 1, 2, 3, 4, 5
 local WORKSPACE, CONSTANTS = 0, 1
 local WORKSPACE_BYTES, CACHE_LINE, MOST_BASES = 2 ^ 21, 64, 70
@@ -20,10 +20,13 @@ local WORKSPACE_BYTES, CACHE_LINE, MOST_BASES = 2 ^ 21, 64, 70
 local Step = ffi.typeof [[struct {
    int64_t kind, routine, data, rows, bases[4], starts[4], skips[4], sizes[4], strides[9];
 }]]
-local Steps = ffi.typeof('const $*', Step)
 local Loop = ffi.typeof('void (*)(int64_t*, const int64_t*, const int64_t*, int64_t)')
-local Table, Flag, Address = ffi.typeof('const int32_t*'), ffi.typeof('const uint8_t*'), ffi.typeof('intptr_t')
+local Table, Bytes, Address = ffi.typeof('const int32_t*'), ffi.typeof('const uint8_t*'), ffi.typeof('intptr_t')
 local STEP_BYTES = ffi.sizeof(Step)
+
+-- Each step is copied here to be run. A pointer into the list would be boxed anew at every branch.
+local step = Step()
+local sizes, strides = step.sizes, step.strides
 
 --- The addresses that steps count from. The caller sets that of the result, and those of its arguments after it.
 local bases, places = ffi.new('int64_t[?]', MOST_BASES), ffi.new('int64_t[4]')
@@ -62,48 +65,51 @@ local function convert(count, from, to)
    if not converters[pair] then
       converters[pair] = native.converter(NAMES[from], WIDTHS[from], NAMES[to], WIDTHS[to])
    end
-   converters[pair](count, places[0], WIDTHS[from], places[1], WIDTHS[to])
+   converters[pair](count, tonumber(places[0]), WIDTHS[from], tonumber(places[1]), WIDTHS[to])
 end
 
-local firstPlaces = ffi.new('int64_t[4]')
+local function locate(row)
+   places[0] = bases[step.bases[0]] + step.starts[0] + row * step.skips[0]
+   places[1] = bases[step.bases[1]] + step.starts[1] + row * step.skips[1]
+   places[2] = bases[step.bases[2]] + step.starts[2] + row * step.skips[2]
+   places[3] = bases[step.bases[3]] + step.starts[3] + row * step.skips[3]
+end
 
-local function runRows(step)
-   local loop, skips = cast(Loop, step.routine), step.skips
-   ffi.copy(firstPlaces, places, 32) -- some loops move the pointers that they are given
-   for row = 0, tonumber(step.rows) - 1 do
-      places[0], places[1] = firstPlaces[0] + row * skips[0], firstPlaces[1] + row * skips[1]
-      places[2], places[3] = firstPlaces[2] + row * skips[2], firstPlaces[3] + row * skips[3]
-      loop(places, step.sizes, step.strides, step.data)
+local function runLoop() cast(Loop, step.routine)(places, sizes, strides, step.data) end
+
+local function runOtherRows()
+   for row = 1, tonumber(step.rows) - 1 do
+      locate(row) -- anew, since some loops move the pointers that they are given
+      runLoop()
    end
 end
 
+local function size(number) return (tonumber(sizes[number - 1])) end
+
 --- Whether the steps ran to their end. If not, they have written nothing that the call would not write anew.
 function steps.run(program)
-   local list = cast(Steps, program.steps)
-   bases[CONSTANTS] = cast(Address, cast(Flag, program.constants))
-   for i = 0, #program.steps / STEP_BYTES - 1 do
-      local step = list[i]
-      local kind, from, starts, sizes = tonumber(step.kind), step.bases, step.starts, step.sizes
-      places[0], places[1] = bases[from[0]] + starts[0], bases[from[1]] + starts[1]
-      places[2], places[3] = bases[from[2]] + starts[2], bases[from[3]] + starts[3]
+   local list = program.steps
+   bases[CONSTANTS] = cast(Address, cast(Bytes, program.constants))
+   for start = 0, #list - 1, STEP_BYTES do
+      copy(step, cast(Bytes, list) + start, STEP_BYTES)
+      locate(0)
+      local kind = tonumber(step.kind)
       if kind == LOOP then
-         if step.rows == 1 then
-            cast(Loop, step.routine)(places, sizes, step.strides, step.data)
-         else
-            runRows(step)
-         end
+         runLoop()
+         if step.rows > 1 then runOtherRows() end
       elseif kind == CAST then
-         convert(tonumber(sizes[0]), tonumber(sizes[1]), tonumber(sizes[2]))
+         convert(size(1), size(2), size(3))
       elseif kind == GATHER then
-         gathers[tonumber(sizes[1])](tonumber(sizes[0]))
+         gathers[size(2)](size(1))
       elseif kind == SCATTER then
-         scatters[tonumber(sizes[1])](tonumber(sizes[0]))
+         scatters[size(2)](size(1))
       elseif kind == SCATTER_ADD then
-         adders[tonumber(sizes[1])](tonumber(sizes[0]))
+         adders[size(2)](size(1))
       elseif kind == EXPECT then
-         if cast(Flag, places[0])[0] ~= sizes[0] then return false end
-      elseif math.max(tonumber(places[1] - places[0] - sizes[0]), tonumber(places[0] - places[1] - sizes[1])) < 0 then
-         return false -- the two operands are not apart
+         if cast(Bytes, places[0])[0] ~= size(1) then return false end
+      else
+         local distance = tonumber(places[1] - places[0])
+         if math.max(distance - size(1), -distance - size(2)) < 0 then return false end -- they are not apart
       end
    end
    return true
