@@ -15,6 +15,7 @@ from threpl.bridge.services import Refusal
 from threpl.bridge.services.torch7.locks import wait_for
 from threpl.bridge.sharing import introduced
 from threpl.bridge.values import encode
+from threpl.core.threads import add_workers
 
 _GRACE = 2.0  # seconds that a job gets to finish, where Torch7 would not wait for it at all
 
@@ -52,10 +53,12 @@ class Thread:
         parent.threads[self] = None
         if parent.stop_threads is None:
             parent.stop_threads = _stop_all
+        add_workers(1)
         try:
             threading.Thread(target=self._run, daemon=True).start()
         except RuntimeError as error:
             del parent.threads[self]
+            add_workers(-1)
             raise Refusal(f"cannot start a worker: {error}") from None
 
     def _serve(self) -> None:
@@ -78,6 +81,7 @@ class Thread:
             self.problem = str(error)
         finally:
             self.context = None
+            add_workers(-1)
             del self._work  # which refers to the pool that refers to this
             gc.collect()  # a session and its Lua refer to each other
             with self.ended:
