@@ -117,3 +117,10 @@ def test_convolution_does_not_depend_on_the_layout(monkeypatch, most_rows, batch
         convolution.transposed(x, y, weight, None, 1, *window)
         outcomes.append((x, y, weight, bias))
     assert all(map(np.allclose, *outcomes))
+
+
+@pytest.mark.parametrize("dtype", "fB")
+@pytest.mark.parametrize("dim", range(3))
+def test_running_sums_across_many_lanes(dim, dtype):
+    x = drawn((25, 26, 27), dtype)
+    assert np.array_equal(reductions.cumulative_sum(x, dim), x.cumsum(dim, "d" if dtype == "f" else "q").astype(dtype))

@@ -5,19 +5,20 @@ from __future__ import annotations
 import _thread
 import functools
 import os
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from threpl import system
 from threpl.core import threads
 from threpl.core.dtypes import Array
 from threpl.core.memory import FarArray
 
-# Measured on `add`, the cheapest kernel: below this many elements, waking a thread costs more than it saves.
+# Below this many elements, only the dearest kernels would gain from a second thread.
 THRESHOLD = 1 << 18
 _BLOCK = 1 << 17
+_WORTH_SHARING = 300e-6  # seconds on one thread. A second thread takes less than a fifth off anything shorter
 
 T = TypeVar("T")
 
@@ -48,10 +49,26 @@ def _pool(_process: int) -> _Pool:
     return _Pool()
 
 
-def over_blocks(work: Callable[[slice], T], length: int, weight: int = 1) -> list[T]:
+class _Pace:
+    """How long an element took when this kind of work was last done."""
+
+    seconds = _WORTH_SHARING
+
+
+@functools.lru_cache(256)
+def _pace(_kind: Hashable) -> _Pace:
+    return _Pace()
+
+
+def _kind_of(function: Callable[..., object], arrays: Sequence[Array]) -> Hashable:
+    return getattr(function, "__code__", function), *[(x.dtype, x.flags.c_contiguous) for x in arrays]
+
+
+def over_blocks(work: Callable[[slice], T], length: int, weight: int = 1, kind: Hashable = None) -> list[T]:
     """`work` for each block of `range(length)`, where one item is `weight` elements. Results come in order.
 
-    The blocks do not depend on the number of threads, so neither do the results.
+    The blocks do not depend on the number of threads, so neither do the results. Work of a `kind` that has proved
+    quick stays on one thread.
     """
     step = max(_BLOCK // weight, 1)
     if length <= step:
@@ -60,6 +77,7 @@ def over_blocks(work: Callable[[slice], T], length: int, weight: int = 1) -> lis
     results: list[Any] = [None] * len(waiting)
     errors: list[BaseException] = []
     busy: list[Any] = []
+    pace, durations = _pace(kind) if kind else _Pace(), []
 
     def take_blocks() -> None:
         lock = _thread.allocate_lock()
@@ -71,11 +89,14 @@ def over_blocks(work: Callable[[slice], T], length: int, weight: int = 1) -> lis
                 except IndexError:
                     return
                 try:
+                    began = time.perf_counter()
                     results[number] = work(slice(start, start + step))
+                    if start + step <= length:
+                        durations.append(time.perf_counter() - began)
                 except BaseException as error:
                     errors.append(error)
 
-    helpers = min(threads.count(), system.cores(), len(waiting)) - 1
+    helpers = min(threads.usable(), len(waiting)) - 1 if pace.seconds * length * weight >= _WORTH_SHARING else 0
     try:
         if helpers > 0:
             _pool(os.getpid()).offer(take_blocks, helpers)
@@ -87,6 +108,7 @@ def over_blocks(work: Callable[[slice], T], length: int, weight: int = 1) -> lis
                 pass
     if errors:
         raise errors[0]
+    pace.seconds = min(durations) / (step * weight)
     return results
 
 
@@ -102,7 +124,7 @@ def elementwise(kernel: Callable[..., object], arguments: Sequence[Any]) -> None
     def work(block: slice) -> None:
         kernel(*[x[block] if isinstance(x, np.ndarray) else x for x in arguments])
 
-    over_blocks(work, len(first), first.size // len(first))
+    over_blocks(work, len(first), first.size // len(first), _kind_of(kernel, arrays))
 
 
 def lanewise(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -113,7 +135,8 @@ def lanewise(function: Callable[..., Any]) -> Callable[..., Any]:
         # Only an outer axis can be cut without making the blocks ragged in memory.
         if x.size < THRESHOLD or dim == 0 or len(x) == 1 or isinstance(x, FarArray):
             return function(x, dim, *rest)
-        parts = over_blocks(lambda block: function(x[block], dim, *rest), len(x), x.size // len(x))
+        kind = _kind_of(function, [x])
+        parts = over_blocks(lambda block: function(x[block], dim, *rest), len(x), x.size // len(x), kind)
         if isinstance(parts[0], tuple):
             return tuple(np.concatenate(column) for column in zip(*parts))
         return np.concatenate(parts)

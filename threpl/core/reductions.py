@@ -63,21 +63,23 @@ def product_along(x: Array, dim: int) -> Array:
 
 
 def _running(ufunc: np.ufunc, x: Array, dim: int) -> Array:
-    if dim == 0 and x.size >= WIDE * len(x) > 0:  # NumPy would walk down one column at a time
-        out, so_far = np.empty(x.shape, x.dtype), x[0].astype(accumulator(x))
-        out[0] = so_far
-        for row in range(1, len(x)):
-            out[row] = ufunc(so_far, x[row], so_far)
+    """On one thread, since neither way lets go of the GIL for long."""
+    has_runs = dim < x.ndim - 1 and x.shape[-1] >= 16  # a slice of scattered cells would thrash the cache
+    if has_runs and x.size >= WIDE * x.shape[dim] > 0 and not isinstance(x, FarArray):
+        # NumPy would take one lane at a time, where each step waits for the one before.
+        out = np.empty(x.shape, x.dtype)
+        slices, targets = x.swapaxes(0, dim), out.swapaxes(0, dim)
+        targets[0] = so_far = slices[0].astype(accumulator(x))
+        for place in range(1, len(slices)):
+            targets[place] = ufunc(so_far, slices[place], so_far)
         return out
     return ufunc.accumulate(x.astype(accumulator(x), copy=False), dim).astype(x.dtype, copy=False)
 
 
-@parallel.lanewise
 def cumulative_sum(x: Array, dim: int) -> Array:
     return _running(np.add, x, dim)
 
 
-@parallel.lanewise
 def cumulative_product(x: Array, dim: int) -> Array:
     return _running(np.multiply, x, dim)
 
