@@ -9,7 +9,7 @@ from threpl.bridge.context import Context
 from threpl.bridge.parameters import KINDS, NUMBERS, type_of
 from threpl.bridge.plans import Built, Passed, Recipe
 from threpl.bridge.signatures import FUNCTION, Match, Operation, Parameter, match
-from threpl.bridge.values import FAILED, NOTHING, Values, encode
+from threpl.bridge.values import FAILED, NOTHING, TENSOR, Values, encode
 from threpl.core.dtypes import DType
 from threpl.core.memory import HOST
 from threpl.core.shortcuts import Shortcut
@@ -53,11 +53,15 @@ def _replier(found: Match, values: Values) -> Callable[[Any, list[Any]], Any]:
                 pairs += reply(value)
         return tuple(pairs)
 
+    def single(returned: Any, arguments: list[Any]) -> Any:
+        if type(returned) is Tensor:
+            return TENSOR, describe(returned)
+        return general(returned, arguments) if returned is None or type(returned) is tuple else reply(returned)
+
     if results == [(0, 1, False)]:
         return lambda returned, arguments: None if returned is arguments[0] else general(returned, arguments)
-    if not results and not found.form.may_return_self:
-        plain = (type(None), tuple)
-        return lambda returned, arguments: general(returned, arguments) if type(returned) in plain else reply(returned)
+    if results in ([], [(0, 0, False)]) and not found.form.may_return_self:
+        return single
     return general
 
 

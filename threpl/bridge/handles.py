@@ -45,7 +45,7 @@ class Handles:
         return self.thread not in (0, get_ident())
 
     def _charge(self, storage: Storage) -> None:
-        if not self._is_elsewhere():
+        if not (self.thread and self._is_elsewhere()):
             backend, size = storage.dtype.memory.backend, storage.data.nbytes
             self.charge(backend.weigh(size) if backend else size)
 

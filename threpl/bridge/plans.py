@@ -4,6 +4,7 @@ Lua keeps a plan for each list of argument kinds, so whatever follows from the k
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from threpl.bridge.context import Context
@@ -49,19 +50,33 @@ def refusing(reply: tuple[int, bytes]) -> Built:
     return lambda *_tokens: reply, None, None
 
 
-def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> Built:
-    label, run, reply, dims = recipe.label, recipe.run, recipe.reply, recipe.dims
-    constants: list[Any] = list(recipe.parameters)
-    passed = [(slot, p.convert, p.place) for slot, p in enumerate(constants) if type(p) is Passed]
-    interrupts, stops, checked_dim = context.interrupts, recipe.stops_for_interrupt, views.checked_dim
+@cache
+def _converter_maker(
+    terms: tuple[str, ...], dims: tuple[tuple[int, int], ...]
+) -> Callable[..., Callable[..., list[Any]]]:
+    """Given each parameter's converter or constant, it gives the function from tokens to arguments.
 
-    def arguments_for(tokens: Sequence[Any]) -> list[Any]:
-        arguments = constants.copy()
-        for slot, convert, place in passed:
-            arguments[slot] = convert(tokens[place])
-        for slot, operand in dims:
-            arguments[slot] = checked_dim(arguments[operand], arguments[slot])
-        return arguments
+    That is written out, since a loop over the parameters would take longer than most of their converters.
+    """
+    source = f"def make({', '.join(f'p{slot}' for slot in range(len(terms)))}):\n def arguments_for(tokens):\n"
+    source += f"  arguments = [{', '.join(terms)}]\n"
+    for slot, operand in dims:
+        source += f"  arguments[{slot}] = checked_dim(arguments[{operand}], arguments[{slot}])\n"
+    scope: dict[str, Any] = {"checked_dim": views.checked_dim}
+    exec(f"{source}  return arguments\n return arguments_for", scope)
+    return scope["make"]
+
+
+def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> Built:
+    label, run, reply = recipe.label, recipe.run, recipe.reply
+    interrupts, stops = context.interrupts, recipe.stops_for_interrupt
+    passed = {slot: p for slot, p in enumerate(recipe.parameters) if type(p) is Passed}
+    terms = [
+        f"p{slot}(tokens[{passed[slot].place}])" if slot in passed else f"p{slot}"
+        for slot in range(len(recipe.parameters))
+    ]
+    maker = _converter_maker(tuple(terms), tuple(recipe.dims))
+    arguments_for = maker(*[p.convert if type(p) is Passed else p for p in recipe.parameters])
 
     def record(is_open: bool, *tokens: Any) -> object:
         from threpl.bridge.shortcuts import recording
@@ -82,5 +97,5 @@ def build(recipe: Recipe, kinds: Sequence[str], context: Context) -> Built:
         return plan, None, None
     is_recordable = recipe.is_recordable and kinds and all(kind.endswith(_RECORDED_KINDS) for kind in kinds)
     request = recipe.shortcut and context.values.to_lua(recipe.request(recipe.shortcut))
-    reals = {place + 1: True for slot, _, place in passed if slot in recipe.reals and isinstance(place, int)}
+    reals = {place + 1: True for slot, (_, place) in passed.items() if slot in recipe.reals and type(place) is int}
     return plan, request, context.values.to_lua({"record": record, "isReal": reals}) if is_recordable else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import prod
 
 import numpy as np
@@ -15,10 +16,11 @@ from threpl.core.storage import MAX_COUNT, Storage, allocate
 MAX_RANK = 64  # NumPy's limit
 
 
-def row_major(sizes: Sequence[int]) -> Sizes:
+@lru_cache(1024)
+def row_major(sizes: Sizes) -> Sizes:
     strides = [1] * len(sizes)
     for dim in range(len(sizes) - 1, 0, -1):
-        strides[dim - 1] = strides[dim] * (sizes[dim] or 1)
+        strides[dim - 1] = strides[dim] * int(sizes[dim] or 1)
     return tuple(strides)
 
 

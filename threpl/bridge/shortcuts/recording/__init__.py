@@ -65,6 +65,7 @@ class _Recording:
 
     def _deliver(self, values: Any) -> None:
         """Makes a packed vector or a scalar the result."""
+        require(values.size <= MOST_ELEMENTS)
         expected = np.array(plain(values))
         source = values.place if type(values) is Recorded else self.tape.constant(expected)
         require(source.region.base in (WORKSPACE, CONSTANTS))

@@ -64,7 +64,7 @@ class Number:
 
     def __abs__(self) -> Number:
         require(self.cell.dtype.kind == "f")
-        return Number(np.abs(self.cell))
+        return Number(abs(self.cell))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         return self.cell.__array_ufunc__(ufunc, method, *inputs, **options)
@@ -244,7 +244,7 @@ class Recorded(RecordedArray, NDArrayOperatorsMixin):
         quick = type(exponent) in (int, float) and _QUICK_POWERS.get((type(exponent), exponent))
         return quick(self) if quick else np.power(self, exponent)
 
-    __ipow__ = _refuse  # type: ignore[assignment]
+    __ipow__ = _refuse
 
     def __getitem__(self, key: Any) -> Recorded:
         key = key if type(key) is tuple else (key,)
@@ -287,7 +287,8 @@ class Recorded(RecordedArray, NDArrayOperatorsMixin):
         if method == "outer":
             first, second = inputs
             method, inputs = "__call__", (first[(..., *[None] * second.ndim)], second)
-        record = {"__call__": self._call, "reduce": self._reduce, "accumulate": self._accumulate}.get(method, _refuse)
+        require(method in ("__call__", "reduce", "accumulate"))
+        record: Any = {"__call__": self._call, "reduce": self._reduce, "accumulate": self._accumulate}[method]
         into = {} if out is None else {"out": out.values}
         values = getattr(ufunc, method)(*map(plain, inputs), **into, **options)
         result = self.fresh(values) if out is None else out

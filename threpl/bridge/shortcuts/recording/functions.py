@@ -124,7 +124,7 @@ def _at(ufunc: np.ufunc, x: Recorded, key: Any, terms: Any) -> None:
     np.add.at(x.values, tuple(map(plain, key)), plain(terms))
 
 
-def _count_bins(bins: Any, weights: Recorded, length: int) -> Recorded:
+def _count_bins(bins: Any, weights: Recorded, length: int) -> Array:
     totals = np.zeros_like(weights, np.float64, shape=length)
     np.add.at(totals, bins, weights.astype(np.float64, copy=False))
     return totals
@@ -150,12 +150,13 @@ def _along(x: Any, indices: Any, axis: int) -> Key:
 
 
 def _take_along(x: Any, indices: Any, axis: int) -> Recorded:
-    return _pick(x if is_recorded(x) else np.asarray(x, like=indices), _along(x, indices, axis))
+    x = x if is_recorded(x) else np.asarray(x, like=indices)
+    return _pick(x, _along(x, indices, axis))
 
 
 def _norm(x: Recorded, order: float | None = None, axis: int | None = None, keepdims: bool = False) -> Any:
     require(order in (None, 2) and type(axis) is int and x.dtype.kind == "f")
-    return np.sqrt(np.add.reduce(x * x, axis, keepdims=keepdims))
+    return np.sqrt((x * x).sum(axis, keepdims=keepdims))
 
 
 def _repeat(x: Recorded, repeats: Any, axis: int | None = None) -> Recorded:
