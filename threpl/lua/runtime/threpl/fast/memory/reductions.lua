@@ -19,6 +19,7 @@ local packed, scratch, deliver, sizeOf = results.packed, results.scratch, result
 local DOUBLE = types.DOUBLE
 local WIDE = 8 -- the bytes of any accumulator
 local IN_ORDER_LIMIT, SHORT_ROW = 4096, 32
+local ABREAST = 8 -- rows that running sums take together. More would share one set of the cache, at some lengths
 
 --- Makes `f(address, n, inOrder)`, the sum of contiguous elements of an accumulator's type; or nil.
 local function summer(wide)
@@ -205,9 +206,9 @@ for name, ufunc in pairs { cumsum = 'add', cumprod = 'multiply' } do
          local first, slice = addressOf(running), shapes.sliceLength(x, dim)
          local span = sizeOf(x, dim) * slice
          local rows, step = x._count / span, span * WIDE
-         if slice == 1 and rows >= SHORT_ROW then -- across the rows, no step waits for the one before
-            for row = 0, rows - 1, SHORT_ROW do
-               local start, count = first + row * step, math.min(SHORT_ROW, rows - row)
+         if slice == 1 and rows >= ABREAST then -- across the rows, no step waits for the one before
+            for row = 0, rows - 1, ABREAST do
+               local start, count = first + row * step, math.min(ABREAST, rows - row)
                for at = start + WIDE, start + step - WIDE, WIDE do
                   combine(count, at - WIDE, step, at, step, at, step)
                end
