@@ -54,6 +54,17 @@ function products.gemv(gemv, res, beta, alpha, a, v)
    return res
 end
 
+local UNTHREADED, WORTH_THREADS = 8192, 2 ^ 19 -- elements
+
+--- OpenBLAS starts threads for a matrix that takes one of them 4 microseconds, so it is given a few rows at a time.
+local function addOuter(ger, width, rows, columns, alpha, atU, stepU, atV, stepV, at, step)
+   local most = rows * columns < WORTH_THREADS and columns <= UNTHREADED and math.floor(UNTHREADED / columns) or rows
+   for row = 0, rows - 1, most do
+      local count = math.min(most, rows - row)
+      ger(ROW_MAJOR, count, columns, alpha, atU + row * stepU * width, stepU, atV, stepV, at + row * step * width, step)
+   end
+end
+
 function products.ger(ger, res, beta, alpha, u, v)
    if res._n1 ~= u._n1 or res._n2 ~= v._n1 then return nil end
    local atU, stepU = vector(u)
@@ -67,9 +78,9 @@ function products.ger(ger, res, beta, alpha, u, v)
       op.mul(res, beta)
    end
    if order == PLAIN then
-      ger(ROW_MAJOR, u._n1, v._n1, alpha, atU, stepU, atV, stepV, at, step)
+      addOuter(ger, types.widths[res._code], u._n1, v._n1, alpha, atU, stepU, atV, stepV, at, step)
    else
-      ger(ROW_MAJOR, v._n1, u._n1, alpha, atV, stepV, atU, stepU, at, step)
+      addOuter(ger, types.widths[res._code], v._n1, u._n1, alpha, atV, stepV, atU, stepU, at, step)
    end
    return res
 end
