@@ -14,7 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from threpl.bridge.shortcuts.recording import loops
 from threpl.bridge.shortcuts.recording.arrays import Recorded, is_recorded, plain
-from threpl.bridge.shortcuts.recording.tape import SCATTER, SCATTER_ADD, Place, require, temporary
+from threpl.bridge.shortcuts.recording.tape import SCATTER, SCATTER_ADD, TALLY, Place, require, temporary
 from threpl.core.dtypes import Array
 
 Key = tuple[Any, ...]
@@ -124,9 +124,15 @@ def _at(ufunc: np.ufunc, x: Recorded, key: Any, terms: Any) -> None:
     np.add.at(x.values, tuple(map(plain, key)), plain(terms))
 
 
-def _count_bins(bins: Any, weights: Recorded, length: int) -> Array:
-    totals = np.zeros_like(weights, np.float64, shape=length)
-    np.add.at(totals, bins, weights.astype(np.float64, copy=False))
+def _count_bins(bins: Any, weights: Recorded, length: int) -> Recorded:
+    totals = weights.fresh(np.zeros(length))
+    totals.fill(0)
+    terms = (
+        weights if weights.dtype.char in "fd" else weights.astype(np.float32 if weights.itemsize < 4 else np.float64)
+    )
+    require(not np.isnan(terms.max()))
+    loops.scatter(totals.tape, loops.pack(totals.tape, terms.place), _table(totals, (bins,)), totals.place, TALLY)
+    totals.values[...] = np.bincount(plain(bins), weights.values, length)
     return totals
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from threpl.core.dtypes import Array, Sizes
 from threpl.core.tensor import row_major
 
-LOOP, CAST, GATHER, SCATTER, SCATTER_ADD, EXPECT, APART = range(7)
+LOOP, CAST, GATHER, SCATTER, SCATTER_ADD, TALLY, EXPECT, APART = range(8)
 WORKSPACE, CONSTANTS, RESULT = range(3)  # the first bases; the call's arguments follow
 MOST_ELEMENTS = 2**17  # in any one array
 _WORKSPACE_BYTES = 2**21

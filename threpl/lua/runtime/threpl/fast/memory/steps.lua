@@ -13,7 +13,7 @@ local types = require 'threpl.types'
 local steps = {}
 
 local cast, copy = ffi.cast, ffi.copy
-local LOOP, CAST, GATHER, SCATTER, SCATTER_ADD, EXPECT = 0, 1, 2, 3, 4, 5
+local LOOP, CAST, GATHER, SCATTER, SCATTER_ADD, TALLY, EXPECT = 0, 1, 2, 3, 4, 5, 6
 local WORKSPACE, CONSTANTS = 0, 1
 local WORKSPACE_BYTES, CACHE_LINE, MOST_BASES = 2 ^ 21, 64, 70
 
@@ -38,23 +38,28 @@ bases[WORKSPACE] = unaligned + -unaligned % CACHE_LINE
 
 local MOVER = [[
    return function(count)
-      local from, to, cells = cast(Elements, places[0]), cast(Elements, places[1]), cast(Table, places[2])
+      local from, to, cells = cast(Source, places[0]), cast(Target, places[1]), cast(Table, places[2])
       for i = 0, count - 1 do $statement end
    end]]
 
-local function mover(statement, Elements, code)
-   local scope = { cast = cast, read = read, places = places, Table = Table, Elements = Elements, code = code or false }
+local function mover(statement, Source, Target)
+   local scope =
+      { cast = cast, read = read, places = places, Table = Table, Source = Source, Target = Target or Source }
    return compiling.run(MOVER, { statement = statement }, scope)
 end
 
 -- By the width of an element. Each has a loop of its own.
-local gathers, scatters, adders = {}, {}, {}
+local gathers, scatters, adders, talliers = {}, {}, {}, {}
 for _, width in ipairs { 1, 2, 4, 8 } do
    gathers[width] = mover('to[i] = from[cells[i]]', native.RAW[width])
    scatters[width] = mover('to[cells[i]] = from[i]', native.RAW[width])
 end
-local ADD = 'to[cells[i]] = read(to, cells[i], code) + read(from, i, code)'
-adders[4], adders[8] = mover(ADD, ffi.typeof('float*'), types.FLOAT), mover(ADD, ffi.typeof('double*'), types.DOUBLE)
+for _, code in ipairs { types.FLOAT, types.DOUBLE } do
+   local width, Reals = types.widths[code], ffi.typeof(types.all[code].cType .. '*')
+   adders[width] = mover(string.format('to[cells[i]] = read(to, cells[i], %d) + read(from, i, %d)', code, code), Reals)
+   -- An earlier step has checked that there is no NaN to read.
+   talliers[width] = mover('to[cells[i]] = to[cells[i]] + from[i]', Reals, ffi.typeof('double*'))
+end
 
 local NAMES = { 'bool', 'uint8', 'int8', 'int16', 'int32', 'int64', 'float32', 'float64' }
 local WIDTHS = { 1, 1, 1, 2, 4, 8, 4, 8 }
@@ -105,6 +110,8 @@ function steps.run(program)
          scatters[size(2)](size(1))
       elseif kind == SCATTER_ADD then
          adders[size(2)](size(1))
+      elseif kind == TALLY then
+         talliers[size(2)](size(1))
       elseif kind == EXPECT then
          if cast(Bytes, places[0])[0] ~= size(1) then return false end
       else
