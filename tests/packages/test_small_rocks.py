@@ -1,6 +1,7 @@
-"""The rocks that were a little C each: bit32, lua-utf8, md5, NumPy's files and graphicsmagick."""
+"""The rocks that were a little C each: bit32, lua-utf8, md5, base64, snappy, NumPy's files and graphicsmagick."""
 
 import hashlib
+import sys
 
 import numpy as np
 import pytest
@@ -50,6 +51,27 @@ def test_utf8(lua, call, result):
 
 def test_md5(lua):
     assert lua.show(r"require('md5').sumhexa('a\0\255')") == hashlib.md5(b"a\0\xff").hexdigest()
+
+
+def test_base64(lua):
+    lua.run("require 'base64'")
+    assert lua.show(r"base64.encode('a\0\255!'), base64.decode('aGVs\nbG8='), base64.decode('a?==')") == (
+        "YQD/IQ== hello nil"
+    )
+
+
+def test_snappy(lua):
+    pytest.importorskip("cramjam")
+    lua.run(r"require 'snappy' long = ('a\0\255'):rep(1000) packed = snappy.compress(long)")
+    assert lua.show("#packed < 300, snappy.decompress(packed) == long") == "true true"
+    # By the format: the length 6, the two letters as they are, and a copy of four from two places back.
+    assert lua.show(r"snappy.uncompress('\6\4ab\1\2'), snappy.validate_compressed_buffer('\6\4a')") == "ababab false"
+    assert "corrupt" in lua.error(r"snappy.decompress('\6\4a')")
+
+
+def test_without_cramjam_snappy_gives_the_install_command(lua, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cramjam", None)
+    assert lua.error("require 'snappy'").endswith("-m pip install cramjam")
 
 
 def test_numpy_files(lua, tmp_path):

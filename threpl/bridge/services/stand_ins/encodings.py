@@ -1,0 +1,34 @@
+"""Bytes to and from other forms, for `base64` and `snappy`."""
+
+import base64
+import binascii
+
+from threpl import extras
+from threpl.bridge.services import Refusal
+
+
+def to_base64(data: bytes) -> bytes:
+    return base64.b64encode(data)
+
+
+def from_base64(text: bytes) -> bytes | None:
+    try:
+        return base64.b64decode(b"".join(text.split()), validate=True)
+    except binascii.Error:
+        return None
+
+
+def load_snappy() -> None:
+    extras.need("cramjam")
+
+
+def to_snappy(data: bytes) -> bytes:
+    return bytes(extras.need("cramjam").snappy.compress_raw(data))
+
+
+def from_snappy(data: bytes) -> bytes:
+    cramjam = extras.need("cramjam")
+    try:
+        return bytes(cramjam.snappy.decompress_raw(data))
+    except cramjam.DecompressionError as error:
+        raise Refusal(error) from None
