@@ -18,7 +18,7 @@ FLOORS = """
     dok pl torch
     lfs xlua
     sys
-    bit32 lua-utf8 md5 paths
+    base64 bit32 lua-utf8 md5 paths snappy
     threpl
 """
 HEIGHTS = {name: height for height, row in enumerate(reversed(FLOORS.splitlines())) for name in row.split()}
