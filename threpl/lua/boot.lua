@@ -60,6 +60,8 @@ table.insert(package.loaders, 2, host.find)
 
 package.path = package.path .. ';' .. host.rocks .. '/?.lua;' .. host.rocks .. '/?/init.lua'
 
+if jit then require 'threpl.side_traces' end
+
 -- Bundled code keeps Lua's own `next`, for where the order cannot show.
 local order = require 'threpl.order'
 private.pairs, _G.next = order.pairs, order.next

@@ -4,8 +4,7 @@ local expect = require 'nn.support.expect'
 
 local reshaping = {}
 
---- The tensor that will be the view, and what it will show. The sizes are left to the caller: when this took them as
---- `...`, LuaJIT's compiled code now and then lost `source`.
+--- The tensor that will be the view, and what it will show.
 local function prepared(self, field, source, role)
    local view = self[field] or source.new()
    self[field] = view
