@@ -13,7 +13,7 @@ local steps = require 'threpl.fast.memory.steps'
 local types = require 'threpl.types'
 
 --- A call is recorded once it has been met `patience` times. That takes about as long as so many trips to Python.
-local replay = { patience = 40 }
+local replay = { patience = 20 }
 
 local handles = call.handles
 local gsub, rawtype = string.gsub, handles.rawtype
