@@ -92,6 +92,7 @@ def recurring_call(rng):
             *[f"return train(nn.{settled(rng.choice(OF_ROWS))}, {x})"] * 3,
             *[f"return train(nn.Spatial{settled(rng.choice(OF_PICTURES))}, {pictures})"] * 5,
             f"return train(nn.TemporalConvolution({columns},4,{dim}), {tensor(3, rows, columns)})",
+            f"return train(nn.UpSampling(2,'linear'), {tensor(2, 1, 2, 3, 3)})",
             f"return torch.bmm({tensor(3, rows, columns)},{tensor(3, columns, 2)}), {x} * {tensor(columns)}",
             f"return judge(nn.{rng.choice(CRITERIA)}Criterion(), {x}, {tensor()})",
             f"return judge(nn.BCECriterion(), {x}:sigmoid():mul(1.001), {tensor()})",

@@ -98,6 +98,7 @@ RECORDED_LAYERS = """
 SpatialConvolution(2,3,3,3,1,1,1,1) SpatialFullConvolution(2,3,4,4,2,2) SpatialMaxPooling(2,2) SpatialCrossMapLRN(3)
 SpatialAveragePooling(2,2) SpatialBatchNormalization(2) SpatialReflectionPadding(1) SpatialUpSamplingNearest(2)
 SpatialAdaptiveMaxPooling(2,2) SpatialFractionalMaxPooling(2,2,3,3) PReLU() SoftPlus()
+SpatialUpSamplingBilinear(2)
 """
 RECORDED = [
     *[(f"layer, x = nn.{layer}, torch.rand(2, 2, 5, 5)", "pass(layer, x)") for layer in RECORDED_LAYERS.split()],

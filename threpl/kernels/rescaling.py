@@ -71,7 +71,7 @@ def rescale(x: Array, y: Array, method: str, backward: bool) -> None:
 
 def rescale_volumes(x: Array, y: Array, method: str, backward: bool) -> None:
     """The same over the last three axes: each slice is rescaled, and then the stack of them."""
-    slices = np.empty((*x.shape[:-2], *y.shape[-2:]), x.dtype)
+    slices = np.empty((*x.shape[:-2], *y.shape[-2:]), x.dtype, like=x)
     rescale(x, slices, method, backward)
     with writing(y) as y:
         area = y.shape[-2] * y.shape[-1]

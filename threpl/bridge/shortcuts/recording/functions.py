@@ -253,6 +253,7 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.concatenate: _concatenate,
     np.where: _where,
     np.copyto: _copy_to,
+    np.size: lambda x: x.size,
     np.may_share_memory: _may_share_memory,
     np.array_equal: lambda a, b: a.shape == b.shape and bool((a == b).all()),
     np.empty_like: partial(_filled, None),
