@@ -75,13 +75,13 @@ class Tensor:
         """The NumPy view of the same memory. Fetch it again after anything that may resize."""
         data = self.storage.data
         if data is not self._seen:
+            if not self.count:  # not kept: empty tensors are shared, and older than the choice of a device
+                return allocate(self.dtype, 0).reshape(self.sizes)
             self._array = self._view(data)
             self._seen = data
         return self._array
 
     def _view(self, data: Array) -> Array:
-        if not self.count:
-            return allocate(self.dtype, 0).reshape(self.sizes)
         self.check_fits()
         if isinstance(data, FarArray):
             return data.strided(self.sizes, self.strides, self.offset)
