@@ -1,8 +1,9 @@
 -- Keeps LuaJIT from compiling one kind of side trace, which it gets wrong.
 --
--- Code that Ctrl-C or `profile` can reach has an exit at the entry of each function, and a side trace may start there. The
--- exit's snapshot leaves out the arguments that already lie in their slots. A vararg function's entry moves its named
--- parameters, and LuaJIT moves only those in the snapshot. The others would read as nil, or as those of an earlier call.
+-- Code that Ctrl-C or `profile` can reach has an exit at the entry of each function, and a side trace may start there.
+-- The exit's snapshot leaves out the arguments that already lie in their slots. A vararg function's entry moves its
+-- named parameters, and LuaJIT moves only those in the snapshot. The others would read as nil, or as those of an
+-- earlier call.
 
 local util = require 'jit.util'
 
